@@ -1,0 +1,1 @@
+//! x86-64 assembly for optbook: text both ways, encoding, objects and DWARF.

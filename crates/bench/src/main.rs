@@ -1,0 +1,3 @@
+//! Measures and checks optbook beside gcc and valgrind.
+
+fn main() {}

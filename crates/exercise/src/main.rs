@@ -1,0 +1,3 @@
+//! optbook's exercise runner and grader.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The C front end of optbook: preprocessor, parser and type checker.

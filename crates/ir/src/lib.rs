@@ -1,0 +1,1 @@
+//! optbook's SSA IR: its editor, LLVM text form, verifier and analyses.

@@ -1,0 +1,1 @@
+//! An Experiment goes in, a Report comes out.

@@ -1,0 +1,1 @@
+//! optbook's PO catalogs.

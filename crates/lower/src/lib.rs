@@ -1,0 +1,1 @@
+//! Lowers optbook's typed C tree to IR, by the System V ABI.

@@ -1,0 +1,1 @@
+//! optbook's optimizer: one file per pass.

@@ -1,0 +1,3 @@
+//! Learn what an optimizing compiler does, by measuring it.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! optbook's mdBook preprocessor and site builder.

@@ -1,0 +1,1 @@
+//! optbook's C headers and C library.

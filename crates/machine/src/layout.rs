@@ -1,0 +1,12 @@
+//! The guest's address space. It is the same in every run.
+
+pub const PAGE: u64 = 4096;
+/// The most memory that a guest can have: segments, stack, heap and buffers together.
+pub const MEMORY_LIMIT: u64 = 1 << 30;
+/// Segments must end below this, where the heap begins.
+pub const HEAP_START: u64 = 0x1_0000_0000;
+/// Where `Machine::allocate` puts buffers.
+pub const BUFFERS_START: u64 = 0x7000_0000_0000;
+pub const STACK_END: u64 = 0x7fff_ffff_f000;
+pub const STACK_SIZE: u64 = 8 << 20;
+pub const STACK_START: u64 = STACK_END - STACK_SIZE;

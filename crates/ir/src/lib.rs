@@ -1,1 +1,29 @@
-//! optbook's SSA IR: its editor, LLVM text form, verifier and analyses.
+//! The SSA intermediate representation. It prints as a subset of LLVM IR.
+//!
+//! A [`Module`] holds [`Function`]s and [`Global`]s. A function is a list of [`Block`]s, each a list of
+//! instructions: phis first, one terminator last. Ids are never reused, so side tables stay valid across edits.
+//! Code changes only through the editor (`edit.rs` and `edit_cfg.rs`), which keeps uses and predecessors right.
+
+pub mod analysis;
+mod builder;
+mod copy;
+mod edit;
+mod edit_cfg;
+mod function;
+mod instruction;
+mod module;
+mod signature;
+mod types;
+mod value;
+
+pub use builder::Builder;
+pub use copy::{CopyMap, Region};
+pub use edit::Position;
+pub use function::{Attributes, Block, Function, Heat, Inlining, Inst, Use};
+pub use instruction::{
+    Access, AliasClass, BinaryOp, CastOp, Flags, FloatPredicate, Instruction, Intrinsic, Op, Predicate,
+};
+pub use module::{Global, Initializer, Linkage, Module, Relocation};
+pub use signature::{Extension, Param, Passing, Signature};
+pub use types::{Scalar, Type};
+pub use value::Value;

@@ -176,6 +176,8 @@ pub enum Intrinsic {
     Fabs,
     /// `[vector]`: its lanes folded into one, in any order.
     Reduce(BinaryOp),
+    /// `[vector]`: its least (`Slt`, `Ult`) or greatest (`Sgt`, `Ugt`) lane.
+    ReduceExtreme(Predicate),
     /// `[value]`: an `i1`, `__builtin_constant_p` before it is decided. The back end takes it as false.
     IsConstant,
     /// `[global]`: the global's value, read from an immediate that the program patches.

@@ -101,14 +101,16 @@ impl Function {
     /// Changes the operation and keeps the operands.
     pub fn set_op(&mut self, inst: Inst, op: Op) {
         self.insts[inst].instruction.op = op;
+        self.edits += 1;
     }
 
     pub fn set_type(&mut self, inst: Inst, ty: Type) {
         self.insts[inst].instruction.ty = ty;
+        self.edits += 1;
     }
 
     pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
-        self.insts[inst].instruction.flags = flags;
+        self.edits += u32::from(std::mem::replace(&mut self.insts[inst].instruction.flags, flags) != flags);
     }
 
     pub fn set_origin(&mut self, inst: Inst, origin: Origin) {
@@ -148,6 +150,7 @@ impl Function {
         self.signature.params.truncate(kept.len());
         self.param_variables.truncate(kept.len());
         self.param_uses.truncate(kept.len());
+        self.edits += 1;
     }
 
     fn uses_mut(&mut self, value: Value) -> Option<&mut SmallVec<[Use; 2]>> {
@@ -164,6 +167,7 @@ impl Function {
     }
 
     fn attach_operand(&mut self, user: Inst, operand: usize) -> u32 {
+        self.edits += 1;
         let Some(uses) = self.uses_mut(self[user].operands[operand]) else { return 0 };
         uses.push(Use { user, operand: operand as u32 });
         uses.len() as u32 - 1
@@ -207,7 +211,9 @@ impl Function {
         }
         let node = &mut self.insts[inst];
         (node.block, node.previous, node.next) = (Some(block), previous, next);
+        self.edits += 1;
         if node.instruction.op.is_terminator() {
+            self.cfg_edits += 1;
             for &target in &node.instruction.blocks {
                 // A repeated target got `block` as its latest predecessor a moment ago.
                 let predecessors = &mut self.blocks[target].predecessors;
@@ -223,7 +229,9 @@ impl Function {
         let node = &mut self.insts[inst];
         let (previous, next) = (node.previous, node.next);
         node.block = None;
+        self.edits += 1;
         if node.instruction.op.is_terminator() {
+            self.cfg_edits += 1;
             for &target in &node.instruction.blocks {
                 self.blocks[target].predecessors.retain(|predecessor| *predecessor != block);
             }

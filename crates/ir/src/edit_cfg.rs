@@ -156,6 +156,7 @@ impl Function {
     }
 
     fn retarget_keeping_phis(&mut self, block: Block, old: Block, new: Block) {
+        self.cfg_edits += 1;
         let terminator = self.terminator(block);
         let targets = &mut self.insts[terminator].instruction.blocks;
         let already_led_there = targets.contains(&new);
@@ -179,6 +180,7 @@ impl Function {
     }
 
     fn link_block(&mut self, block: Block, previous: Option<Block>) {
+        self.cfg_edits += 1;
         let next = match previous {
             Some(previous) => self.blocks[previous].next.replace(block),
             None => self.first_block.replace(block),
@@ -191,6 +193,7 @@ impl Function {
     }
 
     fn unlink_block(&mut self, block: Block) {
+        self.cfg_edits += 1;
         let (previous, next) = (self.blocks[block].previous, self.blocks[block].next);
         match previous {
             Some(previous) => self.blocks[previous].next = next,

@@ -39,6 +39,8 @@ pub struct Function {
     pub(crate) param_uses: Vec<SmallVec<[Use; 2]>>,
     pub(crate) first_block: Option<Block>,
     pub(crate) last_block: Option<Block>,
+    pub(crate) edits: u32,
+    pub(crate) cfg_edits: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +136,8 @@ impl Function {
             param_uses: vec![SmallVec::new(); signature.params.len()],
             first_block: None,
             last_block: None,
+            edits: 0,
+            cfg_edits: 0,
             signature,
         }
     }
@@ -273,6 +277,16 @@ impl Function {
             Value::Param(index) => self.param_variables[index as usize],
             _ => None,
         }
+    }
+
+    /// A number that grows with every edit of the code.
+    pub fn revision(&self) -> u32 {
+        self.edits + self.cfg_edits
+    }
+
+    /// A number that grows whenever a block or an edge comes or goes.
+    pub fn cfg_revision(&self) -> u32 {
+        self.cfg_edits
     }
 
     /// One more than the highest instruction id so far: the size for a side table.

@@ -9,10 +9,12 @@ mod builder;
 mod copy;
 mod edit;
 mod edit_cfg;
+pub mod fold;
 mod function;
 mod instruction;
 mod module;
 mod signature;
+mod ssa;
 mod types;
 mod value;
 
@@ -25,5 +27,6 @@ pub use instruction::{
 };
 pub use module::{Global, Initializer, Linkage, Module, Relocation};
 pub use signature::{Extension, Param, Passing, Signature};
+pub use ssa::SsaUpdater;
 pub use types::{Scalar, Type};
 pub use value::Value;

@@ -45,6 +45,11 @@ impl Param {
     pub fn new(ty: Type) -> Param {
         Param { ty, passing: Passing::Direct, noalias: false }
     }
+
+    /// Whether no other pointer that the function starts with reaches what this one does.
+    pub fn is_exclusive(&self) -> bool {
+        self.noalias || matches!(self.passing, Passing::ByValue { .. })
+    }
 }
 
 impl Signature {

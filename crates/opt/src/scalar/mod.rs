@@ -1,0 +1,4 @@
+//! Passes that look at one function, and not at its loops.
+
+pub mod constant_p;
+pub mod dce;

@@ -1,5 +1,8 @@
 //! The C front end of optbook: preprocessor, parser and type checker.
 
+pub mod known;
+pub mod literal;
+mod operator;
 pub mod preprocess;
 pub mod token;
 pub mod typed;

@@ -4,6 +4,7 @@
 //! folded. A long chain such as `a + b + c + ...` or `else if` makes a deep tree, so a recursive walk must grow its
 //! stack with [`crate::with_stack`].
 
+pub use crate::operator::{BinaryOp, CompareOp};
 pub use crate::types::LocalId;
 use crate::types::{Bits, Type, Types, id};
 use cranelift_entity::PrimaryMap;
@@ -337,30 +338,6 @@ pub enum UnaryOp {
     Complement,
     /// The operand is a condition, and the result an `int`.
     Not,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    BitAnd,
-    BitOr,
-    BitXor,
-    ShiftLeft,
-    ShiftRight,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CompareOp {
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
 }
 
 /// Each is shown with its arguments. A `list` is a pointer to the `va_list` record.

@@ -1,6 +1,6 @@
 //! Errors and warnings about a user's file.
 
-use crate::{Place, Sources};
+use crate::Place;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -54,12 +54,6 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
-    }
-
-    /// The diagnostic with its source line, as a terminal shows it. `colour` adds ANSI styles.
-    pub fn render(&self, sources: &Sources, colour: bool) -> String {
-        let _ = colour;
-        format!("{self}\n{}\n", sources.line(self.place).unwrap_or_default())
     }
 }
 

@@ -6,6 +6,7 @@ mod message;
 mod origin;
 mod place;
 mod remark;
+mod render;
 mod source;
 mod variable;
 

@@ -1,13 +1,35 @@
 //! The preprocessor: source text in, tokens out.
+//!
+//! Tokens are pulled through three layers. `lexer` cuts a file into tokens, `directive` acts on the lines that start
+//! with `#` (with `include`, `condition` and `pragma`), and `expand` replaces macros (with `substitute` and `builtin`).
+
+mod builtin;
+mod condition;
+mod definition;
+mod directive;
+mod expand;
+mod include;
+mod lexer;
+mod pragma;
+mod print;
+mod state;
+mod stray;
+mod substitute;
 
 use crate::token::{Expansions, Token};
 use optbook_base::{Diagnostic, Sources, Symbol};
+use state::Preprocessor;
 use std::sync::Arc;
 
 /// Preprocesses one translation unit. `texts` is its main file, then any texts appended to it, which see its macros.
 pub fn preprocess(texts: &[SourceFile], options: &Options, includes: &dyn Includes) -> Preprocessed {
-    let _ = (texts, options, includes);
-    Preprocessed::default()
+    Preprocessor::new(options, includes, false).run(texts)
+}
+
+/// What `-E` prints, and the result behind it. These tokens include every pragma, so they are not for the parser.
+pub fn preprocess_to_text(texts: &[SourceFile], options: &Options, includes: &dyn Includes) -> (String, Preprocessed) {
+    let result = Preprocessor::new(options, includes, true).run(texts);
+    (print::print(&result.tokens), result)
 }
 
 #[derive(Clone, Debug)]

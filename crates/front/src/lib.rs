@@ -1,19 +1,34 @@
 //! The C front end of optbook: preprocessor, parser and type checker.
 
+mod check;
 pub mod known;
+mod limits;
 pub mod literal;
 mod operator;
+mod parse;
 pub mod preprocess;
+mod report;
+mod scopes;
+mod syntax;
 pub mod token;
 pub mod typed;
 pub mod types;
 
+pub use limits::with_stack;
 use optbook_base::Diagnostic;
 use preprocess::Preprocessed;
 
 /// Parses and checks one preprocessed translation unit.
 pub fn analyze(input: &Preprocessed) -> Analysis {
-    Analysis { unit: None, diagnostics: input.diagnostics.clone() }
+    let mut diagnostics = input.diagnostics.clone();
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Analysis { unit: None, diagnostics };
+    }
+    let mut report = report::Reporter::new(&input.tokens, &input.expansions);
+    let unit = parse::parse(&input.tokens, &mut report).map(|tree| check::check(&tree, &mut report));
+    let unit = unit.filter(|_| report.error_count() == 0);
+    diagnostics.extend(report.finish());
+    Analysis { unit, diagnostics }
 }
 
 #[derive(Debug)]
@@ -22,9 +37,4 @@ pub struct Analysis {
     pub unit: Option<typed::Unit>,
     /// Errors and warnings, the preprocessor's too.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// Runs one step of a recursive walk over a tree, on a fresh stack if this one is nearly used up.
-pub fn with_stack<R>(step: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(128 << 10, 4 << 20, step)
 }

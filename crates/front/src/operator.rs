@@ -23,3 +23,15 @@ pub enum CompareOp {
     Greater,
     GreaterEqual,
 }
+
+impl BinaryOp {
+    pub fn spelling(self) -> &'static str {
+        ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"][self as usize]
+    }
+}
+
+impl CompareOp {
+    pub fn spelling(self) -> &'static str {
+        ["==", "!=", "<", "<=", ">", ">="][self as usize]
+    }
+}

@@ -328,6 +328,11 @@ impl ExprKind {
         use ExprKind::*;
         matches!(self, Local(_) | Global(_) | Deref(_) | Index { .. } | Member { .. } | CompoundLiteral(..))
     }
+
+    /// The value, if this is an integer or pointer constant.
+    pub fn as_int(&self) -> Option<i64> {
+        if let ExprKind::Int(value) = *self { Some(value) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

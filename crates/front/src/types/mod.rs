@@ -1,5 +1,8 @@
 //! C types, with their sizes and alignments under the System V x86-64 ABI.
 
+mod relations;
+mod spelling;
+
 use cranelift_entity::PrimaryMap;
 use optbook_base::{OrderedSet, Place, Symbol};
 use std::ops::{BitOr, Index};
@@ -212,6 +215,8 @@ pub struct Record {
     pub fields: Vec<Field>,
     /// Whether a member is const, at any depth. Such a record cannot be assigned.
     pub has_const_member: bool,
+    /// How many records and arrays lie within one another in it.
+    pub depth: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -303,6 +308,8 @@ impl Type {
 #[derive(Clone, Debug)]
 pub struct Types {
     kinds: OrderedSet<TypeKind>,
+    /// One for each of `kinds`.
+    shapes: Vec<relations::Shape>,
     signatures: OrderedSet<Signature>,
     pub records: PrimaryMap<RecordId, Record>,
     pub enums: PrimaryMap<EnumId, Enum>,
@@ -312,8 +319,10 @@ impl Default for Types {
     fn default() -> Types {
         let floats = [FloatKind::Float, FloatKind::Double, FloatKind::LongDouble].map(TypeKind::Float);
         let kinds = [TypeKind::Error, TypeKind::Void].into_iter().chain(IntKind::ALL.map(TypeKind::Int)).chain(floats);
+        let kinds: OrderedSet<_> = kinds.collect();
         Types {
-            kinds: kinds.collect(),
+            shapes: vec![relations::Shape::default(); kinds.len()],
+            kinds,
             signatures: OrderedSet::default(),
             records: PrimaryMap::new(),
             enums: PrimaryMap::new(),
@@ -339,7 +348,11 @@ impl Index<SignatureId> for Types {
 
 impl Types {
     pub fn intern(&mut self, kind: TypeKind) -> Type {
-        let ty = Type::at(self.kinds.insert_full(kind).0 as u32);
+        let (index, is_new) = self.kinds.insert_full(kind);
+        if is_new {
+            self.shapes.push(self.shape_of(kind));
+        }
+        let ty = Type::at(index as u32);
         match kind {
             TypeKind::Array(element, _) => Type { qualifiers: element.qualifiers, ..ty },
             _ => ty,

@@ -15,8 +15,11 @@ pub const TYPE_PARTS: u32 = 20_000;
 /// Bytes in one object. Code reaches globals and locals through 32-bit offsets.
 pub const OBJECT_BYTES: u64 = i32::MAX as u64;
 
-/// Bytes in one type. It is small enough that a count of bits never overflows.
-pub const TYPE_BYTES: u64 = 1 << 56;
+/// Bytes in an array type.
+pub const ARRAY_BYTES: u64 = i64::MAX as u64;
+
+/// Bytes in a record, or in what an initializer fills. It is small enough that a count of bits never overflows.
+pub const LAYOUT_BYTES: u64 = 1 << 56;
 
 /// Bytes of static data, in one unit, that are spelled out because they precede a byte that is not zero.
 pub const INITIALIZED_BYTES: u64 = 256 << 20;

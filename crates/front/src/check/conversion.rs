@@ -4,8 +4,8 @@ use super::Checker;
 use super::constant::{Constant, Rules};
 use crate::report::Span;
 use crate::syntax::{self, TypeName};
-use crate::typed::{ExprId, ExprKind};
-use crate::types::{Qualifiers, Type, TypeKind};
+use crate::typed::{ExprId, ExprKind, Initializer, Part, PartValue};
+use crate::types::{Qualifiers, Record, Type, TypeKind};
 
 /// Why a value is converted as if by assignment.
 #[derive(Clone, Copy)]
@@ -188,9 +188,13 @@ impl Checker<'_, '_> {
         let types = self.types();
         let mixes = |a, b| types.is_float(a) && types.is_pointer(b);
         let is_scalar_cast = types.is_scalar(from) && types.is_scalar(to) && !mixes(from, to) && !mixes(to, from);
+        let has_member = |record: &Record| {
+            record.is_union && record.fields.iter().any(|it| it.bits.is_none() && it.ty.unqualified() == from)
+        };
         let result = match self.kind(value) {
             _ if from.is_error() || to.is_error() => self.wrong(span),
             _ if from == to && self.bit_width(value).is_none() => value,
+            _ if types.record(to).is_some_and(has_member) => self.union_holding(value, to, span),
             _ if !is_scalar_cast && !to.is_void() || !types.is_complete(to) && !to.is_void() => {
                 self.fail(span, format!("cannot cast `{}` to `{}`", self.spell(from), self.spell(to)))
             }
@@ -202,6 +206,14 @@ impl Checker<'_, '_> {
             _ => self.add_folded(ExprKind::Convert(value), to, span),
         };
         self.after_pending_sizes(sizes, result)
+    }
+
+    /// GNU C casts a value to a union that has a member of its type.
+    fn union_holding(&mut self, value: ExprId, ty: Type, span: Span) -> ExprId {
+        let parts = vec![Part { offset: 0, bits: None, value: PartValue::Expr(value) }];
+        let (local, initializer) = (self.add_local(None, ty, span), Initializer { clear_first: true, parts });
+        let literal = self.add(ExprKind::CompoundLiteral(local, Box::new(initializer)), ty, span);
+        self.value(literal)
     }
 
     /// Makes an expression work out the pending sizes from `first` on, before `value`.

@@ -82,6 +82,10 @@ impl Checker<'_, '_> {
         if let Some(reason) = applied.unavailable {
             return self.names.declare(name.text, Entity::Unavailable(reason));
         }
+        if ty.is_error() && self.names.get_here(name.text).is_some() {
+            // It may be no declaration at all, as in `retrun x;`.
+            return;
+        }
         let (at_file_scope, is_function) = (self.names.depth() == 0, self.types().is_function(ty));
         if self.types().is_variably_modified(ty) {
             let is_static_array = storage == Some(Storage::Static) && self.types().fixed_size(ty).is_none();

@@ -172,7 +172,7 @@ impl Checker<'_, '_> {
             ArrayLength::Given(count) => {
                 let Some((count, constant)) = self.array_count(count) else { return Type::ERROR };
                 match (constant, self.types().fixed_size(element)) {
-                    (Some(count), Some(size)) if count.saturating_mul(size.max(1)) > limits::TYPE_BYTES => {
+                    (Some(count), Some(size)) if count.saturating_mul(size.max(1)) > limits::ARRAY_BYTES => {
                         self.report.error(span, "this array is too large");
                         return Type::ERROR;
                     }

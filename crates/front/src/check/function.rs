@@ -8,7 +8,7 @@ use super::{Checker, Entity, flow};
 use crate::report::{Span, did_you_mean};
 use crate::syntax::{self, Declaration, Derivation, Name};
 use crate::typed::{Definition, Function, Initializer, LabelId, LocalId, Part, PartValue, StmtId, StmtKind};
-use crate::types::Type;
+use crate::types::{Signature, Type};
 use optbook_base::{OrderedMap, Scope, Symbol};
 
 /// Where the checker is within a function. At file scope it has no name.
@@ -73,6 +73,7 @@ impl Checker<'_, '_> {
         let returns = self.derive(base, outer, declarator.span);
         let mut prototype = Prototype::default();
         let ty = self.function_type(returns, list, declarator.span, Some(&mut prototype));
+        let ty = self.borrowed_prototype(ty, list, declarator.name).unwrap_or(ty);
         let applied = self.apply(Applied::default(), &specifiers.attributes);
         let Some(declared) = self.declared(specifiers, applied, declarator, ty) else { return };
         let (name, global) = (declared.name, self.declare_linked(&declared, true));
@@ -115,6 +116,14 @@ impl Checker<'_, '_> {
             let function = Function { parameters, locals, body, closing_brace: self.report.place(end) };
             self.unit.globals[global].definition = Some(Definition::Function(function));
         }
+    }
+
+    /// gcc lets a K&R definition take its parameters' types from an earlier prototype, even unpromoted ones.
+    fn borrowed_prototype(&mut self, ty: Type, list: &Derivation, name: Option<Name>) -> Option<Type> {
+        let Derivation::OldStyleFunction(_) = list else { return None };
+        let earlier = self.types().signature(self.unit.globals[*self.linked.get(&name?.text)?].ty)?;
+        let signature = Signature { returns: self.types().signature(ty)?.returns, ..earlier.clone() };
+        Some(self.unit.types.function(signature))
     }
 
     /// `ty`, if a function can take or return a value of it.

@@ -134,7 +134,7 @@ impl Checker<'_, '_> {
     }
 
     fn bytes_of(&self, ty: Type) -> u64 {
-        self.types().fixed_size(ty).unwrap_or(0)
+        self.types().fixed_size(ty).unwrap_or(0).min(limits::LAYOUT_BYTES)
     }
 
     /// The size of `ty` without the padding of a small, flat struct, which a full initializer need not clear.
@@ -274,7 +274,7 @@ impl Checker<'_, '_> {
             _ => self.types().record(aggregate.ty)?.fields.get(index as usize).map(|it| (it.ty, it.offset, it.bits))?,
         };
         let offset = aggregate.offset.saturating_add(offset);
-        (offset <= limits::TYPE_BYTES).then_some(Slot { ty, offset, bits })
+        (offset <= limits::LAYOUT_BYTES).then_some(Slot { ty, offset, bits })
     }
 
     /// The slot at the cursor. Turning to another member of a union forgets what the union held.
@@ -335,7 +335,7 @@ impl Checker<'_, '_> {
     fn designated_index(&mut self, array: Slot, index: syntax::ExprId) -> Option<u64> {
         let (span, value) = (self.tree.exprs[index].span, self.integer_constant(index, "this index")?);
         let is_inside =
-            |&index: &u64| index <= limits::TYPE_BYTES && self.slot_at(Cursor { aggregate: array, index }).is_some();
+            |&index: &u64| index <= limits::LAYOUT_BYTES && self.slot_at(Cursor { aggregate: array, index }).is_some();
         let index = u64::try_from(value).ok().filter(|index| self.types().is_array(array.ty) && is_inside(index));
         if index.is_none() && !array.ty.is_error() {
             self.report.error(span, format!("`{}` has no element {value}", self.spell(array.ty)));

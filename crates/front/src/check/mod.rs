@@ -36,7 +36,7 @@ use optbook_base::{Place, Symbol};
 use rustc_hash::FxHashMap;
 
 /// The unit is of no use if an error was reported.
-pub fn check<'a>(tree: &'a Tree, report: &mut Reporter<'_>) -> Unit {
+pub fn check(tree: &Tree, report: &mut Reporter<'_>) -> Unit {
     let mut checker = Checker {
         tree,
         report,

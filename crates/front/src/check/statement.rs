@@ -192,7 +192,7 @@ impl Checker<'_, '_> {
             None => switch.default.replace((label, span)).map(|(_, earlier)| earlier),
             Some(None) => None,
             Some(Some((low, high))) => {
-                if !fits(low, switch.kind) && low.abs() >> 32 != 0 {
+                if switch.kind.size() < 8 && !fits(low, IntKind::Int) && !fits(low, IntKind::UnsignedInt) {
                     self.report.warning(span, format!("this value is cut to fit in `{}`", switch.kind.name()));
                 }
                 switch.add_case(low as i64, high as i64, label, span)

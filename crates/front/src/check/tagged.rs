@@ -162,7 +162,8 @@ impl Checker<'_, '_> {
     }
 
     fn member(&self, name: Option<Symbol>, ty: Type, applied: Applied, span: Span) -> Member {
-        let (size, align) = (self.types().fixed_size(ty).unwrap_or(0), self.types().align(ty));
+        let (size, align) =
+            (self.types().fixed_size(ty).unwrap_or(0).min(limits::LAYOUT_BYTES + 1), self.types().align(ty));
         let place = self.report.place(span);
         Member { name, ty, place, size, align, aligned: applied.kept.aligned, is_packed: applied.packed, width: None }
     }
@@ -203,10 +204,10 @@ impl Checker<'_, '_> {
         }
         let layout::Layout { fields, size, align } =
             layout::lay_out(&members, record.is_union, record.packing, applied.kept.aligned);
-        if size > limits::TYPE_BYTES {
+        if size > limits::LAYOUT_BYTES {
             self.report.error(record.span, "this type is too large");
         }
-        let (place, size) = (self.report.place(record.span), size.min(limits::TYPE_BYTES));
+        let (place, size) = (self.report.place(record.span), size.min(limits::LAYOUT_BYTES));
         let complete = &mut self.unit.types.records[id];
         *complete = Record { place, is_complete: true, size, align, fields, has_const_member, depth, ..*complete };
     }

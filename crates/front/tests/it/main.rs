@@ -1,1 +1,6 @@
+mod diagnostics;
+mod limits;
 mod preprocess;
+mod support;
+mod typed;
+mod verdicts;

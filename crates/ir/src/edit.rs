@@ -1,9 +1,10 @@
 //! The editor's operations on instructions. Each keeps the lists of uses and of predecessors right.
 
 use crate::function::InstNode;
-use crate::{Block, Flags, Function, Inst, Instruction, Op, Type, Use, Value};
+use crate::{Block, Flags, Function, Inst, Instruction, Op, Signature, Type, Use, Value};
 use optbook_base::{Origin, VariableId};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// A place for an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,6 +138,16 @@ impl Function {
         node.instruction.operands.pop();
         node.use_slots.pop();
         Some(value)
+    }
+
+    /// Changes what a call passes, and how.
+    pub fn set_arguments(&mut self, call: Inst, arguments: &[Value], signature: Arc<Signature>) {
+        self.detach_operands(call);
+        let instruction = &mut self.insts[call].instruction;
+        instruction.operands.truncate(1);
+        instruction.operands.extend_from_slice(arguments);
+        (instruction.ty, instruction.signature) = (signature.returns, Some(signature));
+        self.attach_operands(call);
     }
 
     /// Drops the parameters for which `keep` is false. They must be unused, and the callers must change too.

@@ -90,6 +90,12 @@ impl Function {
         }
     }
 
+    /// Exchanges the two targets of a branch.
+    pub fn swap_targets(&mut self, branch: Inst) {
+        self.insts[branch].instruction.blocks.swap(0, 1);
+        self.cfg_edits += 1;
+    }
+
     /// Puts a new, empty block on the edge from `from` to `to`.
     pub fn split_edge(&mut self, from: Block, to: Block, name: impl Into<Symbol>) -> Block {
         let middle = self.add_block_after(from, name);

@@ -79,6 +79,18 @@ pub enum Heat {
     Counted(u64),
 }
 
+impl Heat {
+    pub fn count(self) -> Option<u64> {
+        if let Heat::Counted(runs) = self { Some(runs) } else { None }
+    }
+
+    /// The heat of a copy that takes `part` of `whole` runs.
+    pub fn scaled(self, part: u64, whole: u64) -> Heat {
+        let share = |runs: u64| (u128::from(runs) * u128::from(part)).div_ceil(whole.max(1).into());
+        self.count().map_or(self, |runs| Heat::Counted(share(runs).try_into().unwrap_or(u64::MAX)))
+    }
+}
+
 /// One operand of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Use {
@@ -239,6 +251,11 @@ impl Function {
         self.blocks[block].heat
     }
 
+    /// Whether a profile has been applied.
+    pub fn has_counts(&self) -> bool {
+        self.heat(self.entry()).count().is_some()
+    }
+
     /// The operands that hold `value`. Uses of constants are not tracked.
     #[inline]
     pub fn uses(&self, value: impl Into<Value>) -> &[Use] {
@@ -268,6 +285,19 @@ impl Function {
     #[inline]
     pub fn definition(&self, value: Value) -> Option<&Instruction> {
         value.inst().map(|inst| &self[inst])
+    }
+
+    /// The one value that a phi chooses, if it has no other but itself.
+    pub fn sole_input(&self, phi: Inst) -> Option<Value> {
+        let mut inputs = self[phi].operands.iter().copied().filter(|&input| input != Value::Inst(phi));
+        let first = inputs.next().unwrap_or(Value::Undef(self[phi].ty));
+        inputs.all(|input| input == first).then_some(first)
+    }
+
+    /// What `value` is on entering `block` from `predecessor`: itself, unless it is one of the block's phis.
+    pub fn on_edge(&self, value: Value, predecessor: Block, block: Block) -> Value {
+        let phi = value.inst().filter(|&inst| self[inst].op == Op::Phi && self.insts[inst].block == Some(block));
+        phi.and_then(|phi| self[phi].incoming_from(predecessor)).unwrap_or(value)
     }
 
     /// The C variable that `value` holds.

@@ -1,6 +1,6 @@
 //! The instruction set. Operations mean what they mean in LLVM; each lists its operands in brackets.
 
-use crate::{Block, Signature, Type, Value};
+use crate::{Block, Param, Signature, Type, Value};
 use optbook_base::{Origin, Symbol, VariableId};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -292,6 +292,11 @@ impl Instruction {
         &self.operands[1..]
     }
 
+    /// Whether a call copies a struct to the stack for its callee.
+    pub fn passes_copies(&self) -> bool {
+        self.signature.as_ref().is_some_and(|signature| signature.params.iter().any(Param::is_copied))
+    }
+
     /// A phi's predecessors, each with its value.
     pub fn incoming(&self) -> impl Iterator<Item = (Block, Value)> + '_ {
         self.blocks.iter().copied().zip(self.operands.iter().copied())
@@ -300,6 +305,22 @@ impl Instruction {
     /// A phi's value for one predecessor.
     pub fn incoming_from(&self, predecessor: Block) -> Option<Value> {
         self.blocks.iter().position(|&block| block == predecessor).map(|index| self.operands[index])
+    }
+
+    /// Where a branch or switch goes when its operand is this integer constant.
+    pub fn target_for(&self, operand: Value) -> Option<Block> {
+        match (self.op, operand) {
+            (Op::Branch, Value::Int(_, truth)) => Some(self.blocks[usize::from(truth == 0)]),
+            (Op::Switch, Value::Int(..)) => Some(
+                self.blocks[self.operands[1..].iter().position(|&case| case == operand).map_or(0, |case| case + 1)],
+            ),
+            _ => None,
+        }
+    }
+
+    /// Whether this accesses a volatile object.
+    pub fn is_volatile(&self) -> bool {
+        self.flags.has(Flags::VOLATILE) || matches!(self.op, Op::Load(access) | Op::Store(access) if access.volatile)
     }
 
     /// The address that a load or store accesses.

@@ -48,7 +48,12 @@ impl Param {
 
     /// Whether no other pointer that the function starts with reaches what this one does.
     pub fn is_exclusive(&self) -> bool {
-        self.noalias || matches!(self.passing, Passing::ByValue { .. })
+        self.noalias || self.is_copied()
+    }
+
+    /// Whether it points at the callee's own copy of a struct.
+    pub fn is_copied(&self) -> bool {
+        matches!(self.passing, Passing::ByValue { .. })
     }
 }
 

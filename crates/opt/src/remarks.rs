@@ -1,6 +1,6 @@
 //! Collects what the passes say they did, and what they refused to do.
 
-use optbook_base::{Message, OrderedSet, Outcome, Place, Remark, Symbol};
+use optbook_base::{Message, Outcome, Place, Remark, Symbol};
 use optbook_ir::Function;
 use rustc_hash::FxHashSet;
 
@@ -8,12 +8,13 @@ use rustc_hash::FxHashSet;
 pub struct Remarks {
     wanted: bool,
     pub(crate) pass: Symbol,
-    list: OrderedSet<Remark>,
+    list: Vec<Remark>,
+    listed: FxHashSet<Remark>,
 }
 
 impl Remarks {
     pub(crate) fn new(wanted: bool) -> Remarks {
-        Remarks { wanted, pass: Symbol::default(), list: OrderedSet::default() }
+        Remarks { wanted, pass: Symbol::default(), list: Vec::new(), listed: FxHashSet::default() }
     }
 
     pub fn are_wanted(&self) -> bool {
@@ -37,15 +38,15 @@ impl Remarks {
         message: impl FnOnce() -> Message,
     ) {
         if self.wanted {
-            self.list.insert(Remark {
-                pass: self.pass,
-                outcome,
-                kind: kind.into(),
-                function,
-                place,
-                message: message(),
-            });
+            let remark = Remark { pass: self.pass, outcome, kind: kind.into(), function, place, message: message() };
+            if self.listed.insert(remark.clone()) {
+                self.list.push(remark);
+            }
         }
+    }
+
+    pub(crate) fn so_far(&self) -> &[Remark] {
+        &self.list
     }
 
     /// The remarks in the order in which they were made. Of several runs of a pass, the last word on a place stands

@@ -23,7 +23,7 @@ pub struct Settings {
     /// Run only this many steps of the pipeline.
     pub stop_after: Option<usize>,
     pub remarks: bool,
-    /// Counts from a run of this same source.
+    /// Counts from a run of this same source: see [`Profile::fitted_to`].
     pub profile: Option<Arc<Profile>>,
 }
 

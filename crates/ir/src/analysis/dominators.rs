@@ -85,6 +85,14 @@ impl Dominators {
         &self.order
     }
 
+    /// The reachable blocks in a walk down the tree: each is followed at once by all that it dominates, and comes
+    /// after its predecessors except along back edges.
+    pub fn preorder(&self) -> Vec<Block> {
+        let mut blocks = self.order.clone();
+        self.nodes.iter().zip(&self.order).for_each(|(node, &block)| blocks[node.preorder as usize] = block);
+        blocks
+    }
+
     /// A block's position in [`Dominators::order`].
     pub fn rank(&self, block: Block) -> u32 {
         self.rank[block]

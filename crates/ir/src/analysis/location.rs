@@ -1,6 +1,6 @@
 //! Takes an address apart: which object it points into, and where in it.
 
-use crate::{AliasClass, BinaryOp, CastOp, Flags, Function, Inst, Intrinsic, Op, Value};
+use crate::{AliasClass, BinaryOp, CastOp, Flags, Function, Inst, Intrinsic, Op, Type, Value};
 use optbook_base::Symbol;
 use smallvec::SmallVec;
 
@@ -90,6 +90,31 @@ impl Location {
         known.is_some_and(|(start, (size, inner))| (0..=i64::from(size) - i64::from(inner)).contains(&start))
     }
 
+    /// The values that the address is computed from.
+    pub fn inputs(&self) -> impl Iterator<Item = Value> + use<> {
+        std::iter::once(self.base).chain(self.indexes.into_iter().flatten().map(|(index, _)| index))
+    }
+
+    /// The same location in terms of other values, such as those that phis have on one edge.
+    pub fn substitute(&self, function: &Function, map: impl Fn(Value) -> Value) -> Option<Location> {
+        let mut result =
+            Location { class: self.class, member: self.member, ..Location::at(function, map(self.base), self.size) };
+        result.offset = result.offset.wrapping_add(self.offset);
+        let inner = std::mem::take(&mut result.indexes);
+        let mut free = result.indexes.iter_mut();
+        for (index, scale) in self.indexes.into_iter().flatten() {
+            let (index, constant) = split_index(function, map(index));
+            result.offset = result.offset.wrapping_add(constant.wrapping_mul(scale));
+            if let Some(index) = index {
+                *free.next()? = Some((index, scale));
+            }
+        }
+        for term in inner.into_iter().flatten() {
+            *free.next()? = Some(term);
+        }
+        Some(result)
+    }
+
     /// Whether the address is `base + offset` and no more.
     pub fn is_fixed(&self) -> bool {
         self.indexes[0].is_none()
@@ -98,15 +123,15 @@ impl Location {
 
 /// An index as a variable part plus a constant.
 fn split_index(function: &Function, mut index: Value) -> (Option<Value>, i64) {
-    let (mut constant, mut needs) = (0i64, Flags::NONE);
+    let mut constant = 0i64;
     for _ in 0..DEPTH {
         if let Some(number) = index.signed() {
             return (None, constant.wrapping_add(number));
         }
         let Some(step) = function.definition(index) else { break };
         match (step.op, step.operands.get(1).and_then(|right| right.signed())) {
-            (Op::Cast(CastOp::SExt), _) => needs = Flags::NSW,
-            (Op::Binary(BinaryOp::Add), Some(number)) if step.flags.has(needs) => {
+            (Op::Cast(CastOp::SExt), _) => {}
+            (Op::Binary(BinaryOp::Add), Some(number)) if step.ty == Type::I64 || step.flags.has(Flags::NSW) => {
                 constant = constant.wrapping_add(number)
             }
             _ => break,

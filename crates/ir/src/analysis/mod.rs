@@ -16,5 +16,5 @@ pub use dominators::Dominators;
 pub use frequencies::Frequencies;
 pub use location::{Location, Object};
 pub use loops::{Loop, Loops};
-pub use order::reverse_postorder;
+pub use order::{cycle_entries, reverse_postorder};
 pub use summary::{Facts, Summaries, Summary};

@@ -22,3 +22,13 @@ pub fn reverse_postorder(function: &Function) -> Vec<Block> {
     order.reverse();
     order
 }
+
+/// The targets of edges that go backward in reverse postorder. Every cycle has one, even if it is no natural loop.
+pub fn cycle_entries(function: &Function) -> EntitySet<Block> {
+    let (mut passed, mut entries) = (EntitySet::with_capacity(function.block_capacity()), EntitySet::new());
+    for block in reverse_postorder(function) {
+        passed.insert(block);
+        entries.extend(function.successors(block).iter().copied().filter(|&successor| passed.contains(successor)));
+    }
+    entries
+}

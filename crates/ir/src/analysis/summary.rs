@@ -1,12 +1,11 @@
 //! What a function can do to memory, worked out once so that its callers need not assume the worst.
 
 use super::location::{Location, Object};
-use super::{CallGraph, library, reverse_postorder};
+use super::{CallGraph, cycle_entries, library};
 use crate::{
     AliasClass, Flags, Function, Global, Inst, Instruction, Intrinsic, Linkage, Module, Op, Passing, Type, Use, Value,
     fold,
 };
-use cranelift_entity::EntitySet;
 use optbook_base::{OrderedMap, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,7 +16,7 @@ pub struct Facts<'a> {
     pub summaries: &'a Summaries,
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub struct Summaries {
     functions: FxHashMap<Symbol, Summary>,
     /// Static globals that are only ever reached by name.
@@ -32,6 +31,8 @@ pub struct Summary {
     pub(super) captures: u32,
     /// It may do input or output, touch something volatile, or never come back.
     pub has_side_effects: bool,
+    /// Its only side effect is that it has a loop, which might not end.
+    pub(super) only_loops: bool,
     /// Its result points at a new object, as that of `malloc` does.
     pub allocates: bool,
     pub never_returns: bool,
@@ -71,7 +72,7 @@ impl Reach {
             Object::Global(_) if facts.is_constant(object) => {}
             Object::Global(name) => self.globals |= facts.global_bit(name),
             Object::Param(index) => {
-                if !matches!(function.signature.params[index as usize].passing, Passing::ByValue { .. }) {
+                if !function.signature.params[index as usize].is_copied() {
                     self.params |= param_bit(index as usize);
                     self.param_classes |= classes;
                 }
@@ -111,6 +112,7 @@ impl Summary {
         writes: Reach::EVERYTHING,
         captures: !0,
         has_side_effects: true,
+        only_loops: false,
         allocates: false,
         never_returns: false,
         is_library: false,
@@ -123,6 +125,11 @@ impl Summary {
 
     pub fn writes_memory(&self) -> bool {
         self.writes != Reach::NOTHING
+    }
+
+    /// Whether a second call, with the same arguments and memory, can only give the first one's result again.
+    pub fn is_repeatable(&self) -> bool {
+        !self.writes_memory() && (self.only_loops || !self.has_side_effects)
     }
 
     /// Whether the call does nothing but work out its result.
@@ -175,13 +182,20 @@ impl<'a> Facts<'a> {
 }
 
 impl Summaries {
-    /// With `builtins`, an undefined function with the name of one in the C library is taken to be that one.
-    pub fn compute(module: &Module, builtins: bool) -> Summaries {
-        let mut summaries = Summaries { functions: FxHashMap::default(), private: private_globals(module) };
+    /// What the declarations say. With `builtins`, an undefined function with the name of one in the C library is
+    /// taken to be that one.
+    pub fn declared(module: &Module, builtins: bool) -> Summaries {
+        let mut summaries = Summaries::default();
         for function in module.functions.values() {
             let known = if builtins && !function.has_body() { library::summary(function) } else { None };
             summaries.functions.insert(function.name, as_declared(function, known.unwrap_or(Summary::UNKNOWN)));
         }
+        summaries
+    }
+
+    /// What the declarations say, and what the bodies show.
+    pub fn compute(module: &Module, builtins: bool) -> Summaries {
+        let mut summaries = Summaries { private: private_globals(module), ..Summaries::declared(module, builtins) };
         for index in CallGraph::compute(module).bottom_up {
             let function = &module.functions[index];
             if function.linkage != Linkage::Weak {
@@ -197,7 +211,7 @@ impl Summaries {
 fn as_declared(function: &Function, mut summary: Summary) -> Summary {
     let attributes = function.attributes;
     if attributes.writes_nothing || attributes.reads_nothing {
-        (summary.writes, summary.has_side_effects) = (Reach::NOTHING, false);
+        (summary.writes, summary.has_side_effects, summary.only_loops) = (Reach::NOTHING, false, false);
     }
     if attributes.reads_nothing {
         summary.reads = Reach::NOTHING;
@@ -214,7 +228,8 @@ fn as_declared(function: &Function, mut summary: Summary) -> Summary {
 
 fn summarize(function: &Function, facts: Facts) -> Summary {
     use Intrinsic::*;
-    let mut summary = Summary { never_returns: true, has_side_effects: has_cycle(function), ..Summary::default() };
+    let mut summary = Summary { never_returns: true, ..Summary::default() };
+    let mut loops = !cycle_entries(function).is_empty();
     let object = |pointer: Value| Object::of(function, pointer);
     for inst in function.all_insts() {
         let instruction = &function[inst];
@@ -240,7 +255,8 @@ fn summarize(function: &Function, facts: Facts) -> Summary {
                 let callee = facts.summary(instruction);
                 summary.reads.add_call(function, instruction, callee.reads, facts);
                 summary.writes.add_call(function, instruction, callee.writes, facts);
-                summary.has_side_effects |= callee.has_side_effects;
+                summary.has_side_effects |= callee.has_side_effects && !callee.only_loops;
+                loops |= callee.only_loops;
                 let params = instruction.signature.iter().flat_map(|signature| &signature.params);
                 for (param, &argument) in params.zip(instruction.arguments()) {
                     if let Passing::ByValue { size, .. } = param.passing {
@@ -252,6 +268,8 @@ fn summarize(function: &Function, facts: Facts) -> Summary {
             _ => {}
         }
     }
+    summary.only_loops = loops && !summary.has_side_effects;
+    summary.has_side_effects |= loops;
     for (index, param) in function.signature.params.iter().enumerate() {
         if param.ty != Type::Ptr || escapes(function, Value::Param(index as u32), facts) {
             summary.captures |= param_bit(index);
@@ -260,19 +278,11 @@ fn summarize(function: &Function, facts: Facts) -> Summary {
     summary
 }
 
-fn has_cycle(function: &Function) -> bool {
-    let mut passed = EntitySet::with_capacity(function.block_capacity());
-    reverse_postorder(function).into_iter().any(|block| {
-        passed.insert(block);
-        function.successors(block).iter().any(|&successor| passed.contains(successor))
-    })
-}
-
 /// Whether a copy of the pointer `root` can end up where it cannot be followed: in memory, in an integer, or with
 /// a function that keeps it.
 pub(super) fn escapes(function: &Function, root: Value, facts: Facts) -> bool {
     let lends = |call: &Instruction, index: usize| {
-        let copied = |signature: &crate::Signature| matches!(signature.params[index].passing, Passing::ByValue { .. });
+        let copied = |signature: &crate::Signature| signature.params[index].is_copied();
         facts.summary(call).captures & param_bit(index) == 0 || call.signature.as_deref().is_some_and(copied)
     };
     any_escapes(function, function.uses(root).to_vec(), &mut FxHashSet::default(), lends)

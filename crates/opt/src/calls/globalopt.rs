@@ -1,0 +1,92 @@
+//! Finds the `static` variables that are never written, and those that are never read.
+//!
+//! ```text
+//! static int scale = 8; ... x * scale    becomes    static const int scale = 8; ... x * scale
+//! ```
+//!
+//! Other passes then replace the loads by the value. Stores to a variable that nothing reads are removed. Legal when
+//! the variable's address is used for nothing but loads and stores in plain sight. Keeps the CFG.
+
+use crate::scalar::dse::only_writes;
+use crate::{Remarks, Settings};
+use optbook_base::{OrderedMap, Outcome, Symbol, message};
+use optbook_ir::{Function, Inst, Intrinsic, Linkage, Module, Op, Use, Value};
+use rustc_hash::FxHashSet;
+
+#[derive(Default)]
+struct Usage {
+    may_be_read: bool,
+    may_be_written: bool,
+    /// Each with the index of its function.
+    stores: Vec<(usize, Inst)>,
+}
+
+pub fn run(module: &mut Module, _: &Settings, remarks: &mut Remarks) -> bool {
+    let mut changed = false;
+    // ANCHOR: globalopt
+    for (name, usage) in usages(module) {
+        let global = &mut module.globals[&name];
+        let shown = global.source.map_or(name, |(shown, _)| shown);
+        if usage.may_be_read && !usage.may_be_written {
+            global.constant = true;
+            remarks.add(Outcome::Done, name, global.place, "never-written", || {
+                message!("`{name}` is never written, so it is a constant", name = shown)
+            });
+        } else if usage.may_be_written && !usage.may_be_read {
+            usage.stores.into_iter().for_each(|(function, store)| module.functions[function].remove(store));
+            remarks.add(Outcome::Done, name, global.place, "never-read", || {
+                message!("`{name}` is never read, so the stores to it are gone", name = shown)
+            });
+        } else {
+            continue;
+        }
+        changed = true;
+    }
+    // ANCHOR_END: globalopt
+    changed
+}
+
+/// How each static variable is used, unless another global holds its address.
+fn usages(module: &Module) -> OrderedMap<Symbol, Usage> {
+    let relocations =
+        module.globals.values().flat_map(|global| &global.initializer).flat_map(|contents| &contents.relocations);
+    let pointed_at: FxHashSet<Symbol> = relocations.map(|relocation| relocation.symbol).collect();
+    let candidates = module.globals.values().filter(|global| {
+        let is_plain = global.linkage == Linkage::Internal && !global.used && global.section.is_none();
+        is_plain && !global.constant && !pointed_at.contains(&global.name)
+    });
+    let mut usages: OrderedMap<Symbol, Usage> = candidates.map(|global| (global.name, Usage::default())).collect();
+    let any = !usages.is_empty();
+    for (index, function) in module.functions.values().enumerate().filter(|_| any) {
+        for user in function.all_insts() {
+            for (value, operand) in function[user].operands.iter().zip(0..) {
+                let Value::Global(name, _) = value else { continue };
+                let Some(usage) = usages.get_mut(name).filter(|usage| !(usage.may_be_read && usage.may_be_written))
+                else {
+                    continue;
+                };
+                let mut stores = Vec::new();
+                usage.may_be_read |= !only_writes(function, vec![Use { user, operand }], &mut stores);
+                usage.may_be_written |= !only_reads(function, Use { user, operand });
+                usage.stores.extend(stores.into_iter().map(|store| (index, store)));
+            }
+        }
+    }
+    usages
+}
+
+fn only_reads(function: &Function, start: Use) -> bool {
+    let (mut uses, mut followed) = (vec![start], FxHashSet::default());
+    while let Some(Use { user, operand }) = uses.pop() {
+        match function[user].op {
+            _ if function[user].is_volatile() => return false,
+            Op::Load(_) | Op::Compare(_) => {}
+            Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove) if operand == 1 => {}
+            Op::PtrAdd { .. } | Op::Phi | Op::Select => {
+                uses.extend(if followed.insert(user) { function.uses(user) } else { &[] })
+            }
+            _ => return false,
+        }
+    }
+    true
+}

@@ -1,0 +1,9 @@
+// Sums an array.
+#define ELEMENT int
+#include "driver.h"
+
+long loop(ELEMENT *out, const ELEMENT *a, const ELEMENT *b, int n) {
+    int sum = 0;
+    for (int i = 0; i < n; i++) sum += a[i];
+    return sum;
+}

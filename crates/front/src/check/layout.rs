@@ -31,7 +31,9 @@ pub(super) fn lay_out(members: &[Member], is_union: bool, packing: Option<u64>, 
     for member in members {
         let capped = |align: u64| align.min(packing.unwrap_or(u64::MAX));
         let asked = member.aligned.unwrap_or(1);
-        let align = capped(if member.is_packed { asked } else { asked.max(member.align) });
+        // Under `#pragma pack`, gcc lets even a packed bit-field's type align the record.
+        let ignores_type = member.is_packed && !(member.width.is_some() && packing.is_some());
+        let align = capped(if ignores_type { asked } else { asked.max(member.align) });
         let next = if is_union { 0 } else { end };
         let start = match member.width.map(u64::from) {
             None => next.next_multiple_of(8 * align),

@@ -1,5 +1,6 @@
 mod diagnostics;
 mod limits;
+mod objects;
 mod preprocess;
 mod support;
 mod typed;

@@ -8,6 +8,7 @@ mod place;
 mod remark;
 mod render;
 mod source;
+mod symbol;
 mod variable;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
@@ -16,10 +17,8 @@ pub use origin::{Cause, InlineSite, InlineSiteId, Origin};
 pub use place::Place;
 pub use remark::{Outcome, Remark};
 pub use source::{Sources, decode};
+pub use symbol::Symbol;
 pub use variable::{Member, Scope, SourceType, SourceTypeId, SourceTypes, Variable, VariableId};
-
-/// An interned string: cheap to copy and compare, and ordered by its text.
-pub type Symbol = ustr::Ustr;
 
 /// A hash map that iterates in insertion order, so that output never depends on hash order.
 pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -12,6 +12,12 @@ pub const TYPE_DEPTH: u32 = 256;
 /// Parts in a type, once its typedefs are written out.
 pub const TYPE_PARTS: u32 = 20_000;
 
+/// Parameters of a function, or cases of a `_Generic`.
+pub const LIST: usize = 4_096;
+
+/// Bytes in all the string literals of a unit, counting each use of a macro.
+pub const STRING_BYTES: usize = 128 << 20;
+
 /// Bytes in one object. Code reaches globals and locals through 32-bit offsets.
 pub const OBJECT_BYTES: u64 = i32::MAX as u64;
 

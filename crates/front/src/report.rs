@@ -41,6 +41,7 @@ pub struct Reporter<'a> {
     diagnostics: Vec<(u32, Diagnostic)>,
     errors: usize,
     warnings: usize,
+    string_bytes: usize,
 }
 
 /// A diagnostic that was just reported, or dropped as one too many.
@@ -76,7 +77,7 @@ impl Reported<'_> {
 
 impl<'a> Reporter<'a> {
     pub fn new(tokens: &'a [Token], expansions: &'a Expansions) -> Self {
-        Reporter { tokens, expansions, diagnostics: Vec::new(), errors: 0, warnings: 0 }
+        Reporter { tokens, expansions, diagnostics: Vec::new(), errors: 0, warnings: 0, string_bytes: 0 }
     }
 
     pub fn place(&self, span: Span) -> Place {
@@ -124,8 +125,12 @@ impl<'a> Reporter<'a> {
     /// The value of a run of string tokens. A malformed one is reported.
     pub fn string(&mut self, span: Span) -> Option<Text> {
         let tokens = &self.tokens[span.first as usize..=span.last as usize];
-        let text = literal::string(tokens.iter().map(|token| token.text.as_str()));
-        text.map_err(|message| self.error(span, message).0.is_some()).ok()
+        self.string_bytes += tokens.iter().map(|token| token.text.len()).sum::<usize>();
+        let text = match self.string_bytes {
+            ..=limits::STRING_BYTES => literal::string(tokens.iter().map(|token| token.text.as_str())),
+            _ => Err(format!("there is too much text in strings: the limit is {} MiB", limits::STRING_BYTES >> 20)),
+        };
+        text.map_err(|message| _ = self.error(span, message)).ok()
     }
 
     /// The diagnostics in source order.
@@ -148,7 +153,8 @@ pub fn did_you_mean<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) 
         true => 0,
         false => strsim::osa_distance(typed, candidate),
     };
-    let near = candidates.filter(|name| *name != typed && name.len().max(typed.len()) <= LONGEST);
+    let is_near_in_length = |name: &str| name.len() <= LONGEST && name.len().abs_diff(typed.len()) <= typed.len() / 3;
+    let near = candidates.filter(|name| *name != typed && is_near_in_length(name));
     let (distance, nearest) = near.map(|name| (distance(name), name)).min()?;
     (distance <= allowed).then(|| format!("did you mean `{nearest}`?"))
 }

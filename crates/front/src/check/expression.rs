@@ -1,7 +1,7 @@
 //! Primary and postfix expressions, and those that ask about types.
 
 use super::declaration::Source;
-use super::tagged::{FieldPath, field_names, find_field};
+use super::tagged::{FieldPath, field_names};
 use super::{Checker, Entity};
 use crate::literal::{self, Text};
 use crate::report::{Span, did_you_mean};
@@ -192,7 +192,7 @@ impl Checker<'_, '_> {
     /// Finds a member by its name, or reports why there is none.
     pub(super) fn field_path(&mut self, ty: Type, name: Name) -> Option<FieldPath> {
         let record = self.types().record(ty);
-        let path = record.and_then(|record| find_field(self.types(), record, name.text));
+        let path = self.find_field(ty, name.text);
         if path.is_some() || ty.is_error() || self.tree.skipped_names.contains(&name.text) {
             return path;
         }
@@ -247,13 +247,7 @@ impl Checker<'_, '_> {
                 (local.align != self.variable_alignment(local.ty)).then_some(local.align)
             }
             ExprKind::Global(global) => self.unit.globals[global].attributes.aligned,
-            ExprKind::Member { record, name, .. } => self
-                .types()
-                .record(self.ty(record))?
-                .fields
-                .iter()
-                .find(|field| field.name == name)
-                .map(|field| field.align),
+            ExprKind::Member { record, name, .. } => Some(self.find_field(self.ty(record), name?)?.last()?.1.align),
             _ => None,
         }
     }

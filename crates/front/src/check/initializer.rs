@@ -8,7 +8,7 @@ use crate::limits::{self, with_stack};
 use crate::report::Span;
 use crate::syntax::{self, Designator};
 use crate::typed::{ExprId, Initializer, Part, PartValue};
-use crate::types::{Bits, Length, Type, TypeKind};
+use crate::types::{Bits, Field, Length, Type, TypeKind};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -50,6 +50,8 @@ struct Stores {
     end: u64,
     /// The member in use of each union, by the union's offset and type.
     members: FxHashMap<(u64, Type), u64>,
+    /// Assignments to hidden locals, which must run before any store.
+    setup: Vec<ExprId>,
 }
 
 impl Stores {
@@ -117,6 +119,10 @@ impl Checker<'_, '_> {
         if let TypeKind::Array(element, Length::Unknown) = self.types()[ty] {
             ty = self.unit.types.intern(TypeKind::Array(element, Length::Fixed(count)));
         }
+        let mut values = stores.parts.values_mut().map(|part| &mut part.value);
+        if let Some(PartValue::Expr(first)) = values.find(|value| matches!(value, PartValue::Expr(_))) {
+            *first = self.sequence(&stores.setup, *first);
+        }
         let (mut covered, mut end) = (0, 0);
         for (&(start, Reverse(length)), part) in &stores.parts {
             covered += if start >= end && part.bits.is_none() { length } else { 0 };
@@ -139,12 +145,11 @@ impl Checker<'_, '_> {
 
     /// The size of `ty` without the padding of a small, flat struct, which a full initializer need not clear.
     fn meaningful_bytes(&self, ty: Type) -> u64 {
-        match self.types().record(ty) {
-            Some(record)
-                if !record.is_union
-                    && record.fields.iter().all(|it| it.bits.is_none() && self.types().is_scalar(it.ty)) =>
-            {
-                record.fields.iter().map(|field| self.bytes_of(field.ty)).sum()
+        const MOST_FIELDS: usize = 16;
+        let is_plain = |field: &Field| field.bits.is_none() && self.types().is_scalar(field.ty);
+        match self.types().record(ty).filter(|record| !record.is_union && record.fields.len() <= MOST_FIELDS) {
+            Some(record) if record.fields.iter().all(is_plain) => {
+                record.fields.iter().map(|it| self.bytes_of(it.ty)).sum()
             }
             _ => self.bytes_of(ty),
         }
@@ -347,7 +352,8 @@ impl Checker<'_, '_> {
     fn repeat(&mut self, &Repeat { last, copies }: &Repeat, stores: &mut Stores, span: Span) {
         let size = self.bytes_of(last.ty);
         let keys = stores.within(8 * last.offset, 8 * size);
-        self.range_elements = self.range_elements.saturating_add(copies.saturating_mul(keys.len() as u64));
+        let words = keys.iter().map(|(_, Reverse(bits))| bits.div_ceil(64).clamp(1, limits::RANGE_ELEMENTS)).sum();
+        self.range_elements = self.range_elements.saturating_add(copies.saturating_mul(words));
         if self.range_elements > limits::RANGE_ELEMENTS {
             self.report.error(span, format!("ranges fill too many elements: the limit is {}", limits::RANGE_ELEMENTS));
             return;
@@ -355,16 +361,16 @@ impl Checker<'_, '_> {
         stores.clear(8 * (last.offset - copies * size), 8 * copies * size);
         for key @ (_, Reverse(length)) in keys {
             let Some(mut part) = stores.parts.remove(&key) else { continue };
-            let mut first = part.value.clone();
             if let PartValue::Expr(value) = part.value
                 && self.body.name.is_some()
-                && self.has_side_effects(value)
+                && self.evaluate(value, Rules::Initializer).is_none()
+                && (self.types().is_scalar(self.ty(value)) || self.has_side_effects(value))
             {
                 let (local, assignment) = self.temporary(value);
-                (first, part.value) = (PartValue::Expr(assignment), PartValue::Expr(self.read(local, span)));
+                stores.setup.push(assignment);
+                part.value = PartValue::Expr(self.read(local, span));
             }
-            stores.insert(Part { offset: part.offset - copies * size, bits: part.bits, value: first }, length);
-            for back in (0..copies).rev() {
+            for back in (0..=copies).rev() {
                 stores.insert(Part { offset: part.offset - back * size, ..part.clone() }, length);
             }
         }

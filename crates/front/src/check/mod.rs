@@ -30,7 +30,7 @@ use crate::report::{Reporter, Span};
 use crate::scopes::Scopes;
 use crate::syntax::{Item, Tree};
 use crate::typed::{Expr, ExprId, ExprKind, GlobalId, Local, LocalId, Unit};
-use crate::types::{Type, Types};
+use crate::types::{RecordId, Type, Types};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use optbook_base::{Place, Symbol};
 use rustc_hash::FxHashMap;
@@ -44,6 +44,7 @@ pub fn check(tree: &Tree, report: &mut Reporter<'_>) -> Unit {
         spans: PrimaryMap::with_capacity(2 * tree.exprs.len()),
         names: Scopes::new(),
         tags: Scopes::new(),
+        field_indexes: FxHashMap::default(),
         linked: FxHashMap::default(),
         histories: SecondaryMap::new(),
         strings: FxHashMap::default(),
@@ -79,6 +80,8 @@ struct Checker<'a, 'r> {
     spans: PrimaryMap<ExprId, Span>,
     names: Scopes<Entity>,
     tags: Scopes<Type>,
+    /// The field that has a name, or the anonymous one that it lies in.
+    field_indexes: FxHashMap<(RecordId, Symbol), usize>,
     /// The globals that have linkage, whether or not a declaration of theirs is in scope.
     linked: FxHashMap<Symbol, GlobalId>,
     histories: SecondaryMap<GlobalId, global::History>,

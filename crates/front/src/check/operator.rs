@@ -185,13 +185,18 @@ impl Checker<'_, '_> {
         let mut condition = self.condition(condition);
         let then = match then {
             Some(then) => self.in_branch(|checker| checker.operand(then)),
-            // `a ?: b` evaluates `a` once. Outside a function it has to be constant, so twice does no harm.
-            None if self.body.name.is_none() || self.evaluate(condition, Rules::Folding).is_some() => condition,
             None => {
-                let promoted = self.promote(condition);
-                let local;
-                (local, condition) = self.temporary(promoted);
-                self.read(local, self.spans[condition])
+                let value = self.promote(condition);
+                let rules = if self.body.name.is_some() { Rules::Folding } else { Rules::Initializer };
+                if let Some(truth) = self.evaluate(value, rules).and_then(|constant| self.truth(constant)) {
+                    condition = self.int(truth.into(), Type::INT, span);
+                    value
+                } else {
+                    // `a ?: b` evaluates `a` only once.
+                    let local;
+                    (local, condition) = self.temporary(value);
+                    self.read(local, self.spans[value])
+                }
             }
         };
         let otherwise = self.in_branch(|checker| checker.operand(otherwise));

@@ -8,30 +8,21 @@ use crate::report::Span;
 use crate::syntax::{self, Declarator, Members, Name, TypeSpecifier};
 use crate::types::{Enum, Field, IntKind, Length, Qualifiers, Record, RecordId, Type, TypeKind, Types};
 use optbook_base::{Place, Scope, Symbol};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The fields, by their indexes, that lead through anonymous members to a named one.
 pub(super) type FieldPath = SmallVec<[(usize, Field); 2]>;
 
-pub(super) fn find_field(types: &Types, record: &Record, name: Symbol) -> Option<FieldPath> {
-    record.fields.iter().enumerate().find_map(|(index, field)| {
-        let mut path = match field.name {
-            Some(other) => (other == name).then(FieldPath::new)?,
-            None => find_field(types, types.record(field.ty)?, name)?,
-        };
-        path.insert(0, (index, *field));
-        Some(path)
-    })
-}
-
 /// The names that `.` can reach in a record.
 pub(super) fn field_names(types: &Types, record: &Record) -> Vec<(Symbol, Place)> {
-    let names = record.fields.iter().flat_map(|field| match (field.name, types.record(field.ty)) {
-        (None, Some(inner)) => field_names(types, inner),
+    record.fields.iter().flat_map(|field| names_within(types, field)).collect()
+}
+
+fn names_within(types: &Types, field: &Field) -> SmallVec<[(Symbol, Place); 1]> {
+    match (field.name, types.record(field.ty)) {
+        (None, Some(inner)) => field_names(types, inner).into(),
         (name, _) => name.map(|name| (name, field.place)).into_iter().collect(),
-    });
-    names.collect()
+    }
 }
 
 impl Checker<'_, '_> {
@@ -51,9 +42,38 @@ impl Checker<'_, '_> {
         let incomplete = incomplete_record(Some("__va_list_tag".into()), Place::default(), false);
         let record = Record { is_complete: true, size: 24, align: 8, fields: fields.to_vec(), ..incomplete };
         let id = self.unit.types.records.push(record);
+        self.index_fields(id, Span::default());
         self.va_list_record = self.unit.types.intern(TypeKind::Record(id));
         let list = self.unit.types.intern(TypeKind::Array(self.va_list_record, Length::Fixed(1)));
         self.names.declare("__builtin_va_list".into(), Entity::Typedef(list, Span::default()));
+    }
+
+    pub(super) fn find_field(&self, mut ty: Type, name: Symbol) -> Option<FieldPath> {
+        let mut path = FieldPath::new();
+        while path.last().is_none_or(|(_, field)| field.name.is_none()) {
+            let TypeKind::Record(id) = self.types()[ty] else { return None };
+            let index = *self.field_indexes.get(&(id, name))?;
+            let field = self.types().records[id].fields[index];
+            path.push((index, field));
+            ty = field.ty;
+        }
+        Some(path)
+    }
+
+    /// Notes which field of a complete record each name leads to, and reports those that repeat.
+    fn index_fields(&mut self, id: RecordId, span: Span) {
+        let fields = &self.unit.types.records[id].fields;
+        for (index, field) in fields.iter().enumerate() {
+            for (name, place) in names_within(&self.unit.types, field) {
+                if let Some(earlier) = self.field_indexes.insert((id, name), index) {
+                    let message = format!("two members are called `{name}`");
+                    self.report
+                        .error(span, message)
+                        .label(fields[earlier].place, "one is here")
+                        .label(place, "and one here");
+                }
+            }
+        }
     }
 
     /// The type that a tag names. `declares` says that an outer scope's tag does not count.
@@ -189,7 +209,7 @@ impl Checker<'_, '_> {
         members: Vec<(Member, Span)>,
         applied: Applied,
     ) {
-        self.check_members(&members, record.is_union);
+        self.check_flexible_arrays(&members, record.is_union);
         let mut members: Vec<_> = members.into_iter().map(|(member, _)| member).collect();
         let types = self.types();
         let inner = |member: &Member| types.record(types.innermost_element(member.ty));
@@ -210,21 +230,11 @@ impl Checker<'_, '_> {
         let (place, size) = (self.report.place(record.span), size.min(limits::LAYOUT_BYTES));
         let complete = &mut self.unit.types.records[id];
         *complete = Record { place, is_complete: true, size, align, fields, has_const_member, depth, ..*complete };
+        self.index_fields(id, record.span);
     }
 
-    /// Reports repeated names, and flexible arrays that are out of place.
-    fn check_members(&mut self, members: &[(Member, Span)], is_union: bool) {
-        let mut seen = FxHashMap::default();
+    fn check_flexible_arrays(&mut self, members: &[(Member, Span)], is_union: bool) {
         for (index, (member, span)) in members.iter().enumerate() {
-            let anonymous = self.types().record(member.ty).filter(|_| member.name.is_none());
-            let inner = anonymous.map(|record| field_names(self.types(), record)).unwrap_or_default();
-            for (name, place) in inner.into_iter().chain(member.name.map(|name| (name, member.place))) {
-                if let Some(earlier) = seen.insert(name, place) {
-                    self.report
-                        .error(*span, format!("two members are called `{name}`"))
-                        .label(earlier, "the other is here");
-                }
-            }
             let is_flexible = matches!(self.types()[member.ty], TypeKind::Array(_, Length::Unknown));
             if is_flexible && (is_union || index == 0 || index + 1 < members.len()) {
                 self.report

@@ -214,7 +214,8 @@ impl Parser<'_, '_> {
             return Ok(Derivation::OldStyleFunction(Vec::new()));
         }
         if self.at(Identifier) && !self.starts_specifiers(0) && matches!(self.token(1).kind, Comma | RightParen) {
-            return self.comma_list(Self::name).map(Derivation::OldStyleFunction);
+            let names = self.comma_list(Self::name)?;
+            return self.short_list(names).map(Derivation::OldStyleFunction);
         }
         let mut parameters = Vec::new();
         loop {
@@ -232,7 +233,7 @@ impl Parser<'_, '_> {
             parameters.push(TypeName { specifiers, declarator });
             let more = self.eat(Comma);
             if !more || self.eat(Ellipsis) {
-                return Ok(Derivation::Function { parameters, is_variadic: more });
+                return Ok(Derivation::Function { parameters: self.short_list(parameters)?, is_variadic: more });
             }
         }
     }

@@ -243,7 +243,7 @@ impl Parser<'_, '_> {
             parser.expect(Colon)?;
             Ok((ty, parser.assignment()?))
         })?;
-        Ok(ExprKind::Generic(control, associations))
+        Ok(ExprKind::Generic(control, self.short_list(associations)?))
     }
 }
 

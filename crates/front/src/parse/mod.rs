@@ -165,6 +165,14 @@ impl<'a> Parser<'a, '_> {
         Ok(items)
     }
 
+    /// Refuses a list, just read, whose items would take too long to compare with one another.
+    fn short_list<T>(&mut self, items: Vec<T>) -> Parsed<Vec<T>> {
+        if items.len() > limits::LIST {
+            return self.fail(self.here(), format!("this list is too long: the limit is {} items", limits::LIST));
+        }
+        Ok(items)
+    }
+
     fn expected<T>(&mut self, what: &str) -> Parsed<T> {
         let token = self.token(0);
         let found = match token.kind {

@@ -59,6 +59,7 @@ fn small_programs_cannot_ask_for_huge_things() {
         "char a[] = {[1L << 40] = 1};",
         "char a[1 << 30] = {[1 << 29] = 1};",
         "char a[1 << 30] = {[0 ... (1 << 30) - 1] = 1};",
+        &format!("int f({}int);", "int, ".repeat(5000)),
         &format!("typedef int t0; {doubling}"),
     ];
     for text in cases {

@@ -34,7 +34,8 @@ impl Lowering<'_, '_> {
                 self.enter(block, place);
             }
             StmtKind::Goto(label) => {
-                let exit = Exit { target: self.label(label), live_arrays: self.unit.labels[label].live_arrays as usize };
+                let exit =
+                    Exit { target: self.label(label), live_arrays: self.unit.labels[label].live_arrays as usize };
                 self.leave(exit, place);
             }
             StmtKind::Break => self.leave(self.breaks[self.breaks.len() - 1], place),
@@ -49,10 +50,20 @@ impl Lowering<'_, '_> {
     pub fn block(&mut self, statements: &[StmtId], value: Option<ExprId>, place: Place) -> Value {
         let outer_arrays = self.live_arrays.len();
         statements.iter().for_each(|&statement| self.statement(statement));
-        let value = value.map_or(Value::Undef(Type::Void), |value| self.value(value));
+        let value = value.map_or(Value::Undef(Type::Void), |value| self.lasting_value(value, place));
         self.free_arrays_from(outer_arrays, place);
         self.live_arrays.truncate(outer_arrays);
         value
+    }
+
+    /// A struct's value is its address, so it takes a copy to outlast later statements that change the original.
+    fn lasting_value(&mut self, expr: ExprId, place: Place) -> Value {
+        let (value, ty) = (self.value(expr), self.unit.exprs[expr].ty);
+        if self.types.record(ty).is_none() {
+            return value;
+        }
+        let copy = self.temporary(ty, place);
+        self.store(self.whole_object(copy, ty), value, Cause::Source, place)
     }
 
     fn if_statement(&mut self, condition: ExprId, then: StmtId, otherwise: Option<StmtId>, place: Place) {

@@ -59,6 +59,8 @@ int main(void) {
     CHECK(tentative == 0 && sparse[OPAQUE(12345678)] == 0);
     int once[3] = {[0 ... 2] = next()};
     CHECK(calls == 1 && once[0] == 1 && once[2] == 1);
+    int replaced[3] = {[0 ... 2] = next(), [0] = 9};
+    CHECK(replaced[0] == 9 && replaced[1] == 2 && replaced[2] == 2);
     for (int i = 0; i < 2; i++) {
         int fresh[40] = {i}, *literal = (int[2]){i};
         CHECK(fresh[0] == i && fresh[39] == 0 && literal[1] == 0);

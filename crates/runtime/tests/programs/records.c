@@ -54,6 +54,8 @@ __attribute__((noinline)) static struct big reverse(struct big b) {
     return result;
 }
 
+__attribute__((noinline)) static long difference(struct big a, struct big b) { return a.items[0] - b.items[0]; }
+
 static void by_value(void) {
     struct mixed m = swap((struct mixed){1, 2, 3}), n;
     CHECK(m.x == 2 && m.y == 1 && m.tag == -3);
@@ -63,6 +65,8 @@ static void by_value(void) {
     CHECK(reverse(b).items[0] == 5 && b.items[4] == 5);
     b = reverse(b);
     CHECK(b.items[0] == 5 && b.items[4] == 1);
+    struct big shared = b;
+    CHECK(difference(({ shared.items[0] = 9; shared; }), ({ shared.items[0] = 2; shared; })) == 7);
     m = (struct mixed){m.y, m.x, 0};
     CHECK(m.x == 1 && m.y == 2);
 }

@@ -65,12 +65,3 @@ impl<T: Into<Target>> From<T> for Reference {
         Reference { target: target.into(), minus: None, addend: 0, access: Access::Direct }
     }
 }
-
-impl std::fmt::Display for Target {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Target::Label(label) => label.fmt(f),
-            Target::Symbol(name) => name.fmt(f),
-        }
-    }
-}

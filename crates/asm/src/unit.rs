@@ -197,3 +197,8 @@ impl Unit {
         [Instruction::placeholder(register, width, origin).into(), Item::Label(after)]
     }
 }
+
+/// Whether a name is for the assembler only, and stays out of the symbol table.
+pub(crate) fn is_temporary(name: Symbol) -> bool {
+    name.starts_with(".L")
+}

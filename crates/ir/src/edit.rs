@@ -158,6 +158,7 @@ impl Function {
             self.signature.params[new] = self.signature.params[old];
             self.param_variables[new] = self.param_variables[old];
         }
+        self.written_names.retain(|value, _| !matches!(value, Value::Param(_)));
         self.signature.params.truncate(kept.len());
         self.param_variables.truncate(kept.len());
         self.param_uses.truncate(kept.len());

@@ -2,7 +2,7 @@
 
 use crate::{Instruction, Linkage, Op, Signature, Type, Value};
 use cranelift_entity::PrimaryMap;
-use optbook_base::{InlineSite, InlineSiteId, Place, SourceTypeId, Symbol, Variable, VariableId};
+use optbook_base::{InlineSite, InlineSiteId, OrderedMap, Place, SourceTypeId, Symbol, Variable, VariableId};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::iter::successors;
@@ -34,6 +34,8 @@ pub struct Function {
     pub inline_sites: PrimaryMap<InlineSiteId, InlineSite>,
     /// The pass at work. The editor writes it into the origin of each new instruction.
     pub current_pass: Option<Symbol>,
+    /// The names that values had in an `.ll` file, which printing keeps.
+    pub(crate) written_names: OrderedMap<Value, Symbol>,
     pub(crate) insts: PrimaryMap<Inst, InstNode>,
     pub(crate) blocks: PrimaryMap<Block, BlockNode>,
     pub(crate) param_uses: Vec<SmallVec<[Use; 2]>>,
@@ -143,6 +145,7 @@ impl Function {
             param_variables: vec![None; signature.params.len()],
             inline_sites: PrimaryMap::new(),
             current_pass: None,
+            written_names: OrderedMap::default(),
             insts: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             param_uses: vec![SmallVec::new(); signature.params.len()],

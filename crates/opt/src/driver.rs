@@ -34,6 +34,11 @@ pub fn optimize(module: &mut Module, settings: &Settings, observer: &mut dyn FnM
             Run::Module(run) => driver.run_on_module(module, run),
             Run::Summarize => driver.summarize(module),
         };
+        if settings.verify
+            && let Err(fault) = optbook_ir::verify(module)
+        {
+            panic!("step {number}, `{name}`, broke the IR: {fault}");
+        }
         observer(Step { number, pass, changed, remarks: &driver.remarks.so_far()[said_before..] }, module);
     }
     module.functions.values_mut().for_each(|function| function.current_pass = None);

@@ -28,7 +28,8 @@ impl Preprocessor<'_> {
         let mut token = None;
         match words[..] {
             ["once"] => {
-                self.headers.once.extend(self.files.last().map(|file| file.source.text.clone()));
+                let text = self.files.last().map(|file| &file.source.text);
+                self.headers.once.extend(text.filter(|text| !self.headers.once.contains(text)).cloned());
                 return Ok(None);
             }
             ["push_macro", "(", name, ")"] => {

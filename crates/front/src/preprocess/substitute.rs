@@ -97,7 +97,8 @@ impl Preprocessor<'_> {
                     }
                 }
             }
-            self.charge(1.max(out.len() - start), site.place);
+            // Later stages read each copy of a long token again, so it counts as several.
+            self.charge(out[start..].iter().map(|token| 1 + token.text.len() / 16).sum::<usize>().max(1), site.place);
             if piece.stringized {
                 let string = self.stringize(&out.split_off(start), model);
                 out.push(string);
@@ -122,7 +123,6 @@ impl Preprocessor<'_> {
     }
 
     fn stringize(&mut self, tokens: &[Token], model: Token) -> Token {
-        self.charge(tokens.iter().map(|token| token.text.len() / 4).sum(), model.place);
         let mut text = String::from('"');
         for (index, token) in tokens.iter().enumerate().take_while(|_| !self.stopped) {
             if index > 0 && token.after_space {

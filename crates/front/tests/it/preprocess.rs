@@ -228,6 +228,7 @@ fn runaway_input_meets_a_limit() {
         format!("#if {}1\n#endif", "(".repeat(100_000)),
         "#include \"<stdin>\"".to_owned(),
         "#if __INCLUDE_LEVEL__ < 99\n#include \"<stdin>\"\n#include \"<stdin>\"\n#endif".to_owned(),
+        format!("#define A \"{}\"\n{}", "x".repeat(1 << 20), "A ".repeat(100_000)),
         " ".repeat(17 << 20),
     ] {
         assert!(first_error(&text).contains("limit"));

@@ -95,6 +95,11 @@ impl Executable {
         self.segments.iter().map(|segment| segment.address + segment.size).max().unwrap_or(0)
     }
 
+    /// Whether both are clones of one loaded file.
+    pub(crate) fn is(&self, other: &Executable) -> bool {
+        Arc::ptr_eq(&self.segments, &other.segments)
+    }
+
     pub(crate) fn segments(&self) -> &[Segment] {
         &self.segments
     }

@@ -1,5 +1,6 @@
 //! What to measure, and the parameters of the models.
 
+use crate::Error;
 use serde::{Deserialize, Serialize};
 
 /// The default is the fast path: exact counts, and nothing that needs the address of an access.
@@ -11,6 +12,8 @@ pub struct Options {
     pub measure: Option<u64>,
     /// The bytes kept of each output stream.
     pub max_output: usize,
+    /// The most bytes that `brk` hands out.
+    pub max_heap: u64,
     /// Split accesses into stack, globals and heap, and find the deepest stack.
     pub regions: bool,
     pub steps: Option<StepLimits>,
@@ -26,6 +29,7 @@ impl Default for Options {
             budget: 2_000_000_000,
             measure: None,
             max_output: 16 << 20,
+            max_heap: 512 << 20,
             regions: false,
             steps: None,
             caches: None,
@@ -35,13 +39,42 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Whether anything has to look at each instruction.
+    pub(crate) fn observes(&self) -> bool {
+        self.regions
+            || self.steps.is_some()
+            || self.caches.is_some()
+            || self.predictor.is_some()
+            || self.cycles.is_some()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let require = |holds: bool, rule| if holds { Ok(()) } else { Err(Error::Parameters(rule)) };
+        for Geometry { size, ways, line } in self.caches.iter().flat_map(|c| [c.instructions, c.data, c.last_level]) {
+            require(
+                line.is_power_of_two() && (4..=4096).contains(&line),
+                "a line is a power of two from 4 to 4096 bytes",
+            )?;
+            require(size <= 64 << 20 && (1..=1024).contains(&ways), "a cache has at most 64 MiB, and 1 to 1024 ways")?;
+            let whole_sets = size.is_multiple_of(ways * line) && (size / (ways * line)).is_power_of_two();
+            require(whole_sets, "a cache's size is its ways times its line times a power of two")?;
+        }
+        if let Some(Predictor { table_bits, history_bits }) = self.predictor {
+            require(table_bits <= 24 && history_bits <= table_bits, "history bits <= table bits <= 24")?;
+        }
+        let mut sizes = self.cycles.iter().flat_map(|core| [core.width, core.window, core.parallel_misses]);
+        require(sizes.all(|size| (1..=4096).contains(&size)), "width, window and parallel misses are from 1 to 4096")
+    }
+}
+
 /// How much of a run to keep as steps. A run of at most `whole` instructions is kept whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StepLimits {
     pub whole: usize,
     /// The iterations kept at the start of each loop in a longer run.
     pub iterations: u32,
-    /// The steps kept before and after leaving a loop, and at the end of the run.
+    /// The steps kept before leaving a loop, and at the end of the run.
     pub way_out: usize,
     /// The most steps kept in all.
     pub most: usize,

@@ -89,6 +89,10 @@ pub enum Fault {
         number: u64,
         name: Option<String>,
     },
+    /// More stores to pages of code than one run may make.
+    TooManyPatches {
+        most: u64,
+    },
     Abort,
 }
 
@@ -170,6 +174,9 @@ impl Fault {
                 "The program made the system call `{name}`, which this machine refuses. A program here has only its standard streams and its own memory.",
                 name = name.clone().unwrap_or_else(|| number.to_string())
             ),
+            Fault::TooManyPatches { most } => {
+                message!("The program wrote to its own code more than {most} times.", most = most)
+            }
             Fault::Abort => message!("The program aborted, as it does when an assertion fails."),
         }
     }

@@ -19,7 +19,8 @@ pub struct Trace {
 /// Steps that ran one after another.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stretch {
-    /// The counted instructions left out just before it. Zero at the start, and when a measured function is entered again.
+    /// The counted instructions left out just before it. It can be zero: a new stretch also starts when a
+    /// measured function is entered again, and after a system call that changes memory.
     pub skipped: u64,
     /// The state before the first step.
     pub start: State,
@@ -32,9 +33,9 @@ pub struct State {
     pub flags: u32,
     /// Little-endian, so lane 0 comes first.
     pub xmm: [[u8; 16]; 16],
-    /// The top of the stack and whatever else any kept step touches, with some bytes around it, in order of address.
+    /// The top of the stack and whatever the stretch touches, with some bytes around it, in order of address.
     pub memory: Vec<Bytes>,
-    /// The calls under way since measuring began, outermost first.
+    /// The calls under way since measuring began, outermost first. Of a deep stack, the innermost 64.
     pub frames: Vec<Frame>,
     pub totals: Running,
 }
@@ -69,7 +70,6 @@ pub struct Step {
     pub flags: Option<u32>,
     pub xmm: Vec<(u8, [u8; 16])>,
     pub reads: Vec<Bytes>,
-    /// What a system call writes is here too, though it is not counted.
     pub writes: Vec<Bytes>,
     /// For a call, the frame that it opened. A frame closes when the stack pointer rises above it.
     pub called: Option<Frame>,

@@ -55,6 +55,6 @@ impl Default for Options {
 
 impl Options {
     pub(crate) fn entry_and_roots(&self) -> impl Iterator<Item = &str> {
-        self.entry.iter().chain(&self.roots).map(Symbol::as_str)
+        self.entry.iter().chain(&self.roots).map(|name| -> &str { name })
     }
 }

@@ -40,6 +40,19 @@ impl Function {
         self.unlink(inst);
     }
 
+    /// Removes the instruction behind `value` if it only computes what nothing uses, and then its operands likewise.
+    pub fn remove_if_unused(&mut self, value: Value) {
+        let mut pending: SmallVec<[Value; 4]> = SmallVec::from_slice(&[value]);
+        while let Some(value) = pending.pop() {
+            let is_idle =
+                |&inst: &Inst| !self.is_removed(inst) && self.uses(inst).is_empty() && self[inst].op.is_pure();
+            if let Some(inst) = value.inst().filter(is_idle) {
+                self.remove(inst);
+                pending.extend_from_slice(&self[inst].operands);
+            }
+        }
+    }
+
     pub fn move_to(&mut self, inst: Inst, position: Position) {
         if !matches!(position, Position::Before(at) | Position::After(at) if at == inst) {
             self.unlink(inst);
@@ -129,7 +142,7 @@ impl Function {
 
     /// Takes away a phi's value for `predecessor` and returns it. The phi's last entry moves into the gap.
     pub fn remove_incoming(&mut self, phi: Inst, predecessor: Block) -> Option<Value> {
-        let index = self[phi].blocks.iter().position(|&block| block == predecessor)?;
+        let index = self[phi].blocks.iter().rposition(|&block| block == predecessor)?;
         let (value, last) = (self[phi].operands[index], self[phi].operands.len() - 1);
         self.set_operand(phi, index, self[phi].operands[last]);
         self.detach_operand(phi, last);
@@ -245,7 +258,7 @@ impl Function {
         if node.instruction.op.is_terminator() {
             self.cfg_edits += 1;
             for &target in &node.instruction.blocks {
-                self.blocks[target].predecessors.retain(|predecessor| *predecessor != block);
+                self.blocks[target].drop_predecessor(block);
             }
         }
         match previous {

@@ -132,7 +132,7 @@ impl Function {
     /// Makes the phis of `block` say `new` where they said `old`.
     pub fn rename_predecessor(&mut self, block: Block, old: Block, new: Block) {
         self.for_each_phi(block, |function, phi| {
-            if let Some(from) = function.insts[phi].instruction.blocks.iter_mut().find(|from| **from == old) {
+            if let Some(from) = function.insts[phi].instruction.blocks.iter_mut().rfind(|from| **from == old) {
                 *from = new;
             }
         });
@@ -167,7 +167,7 @@ impl Function {
         let targets = &mut self.insts[terminator].instruction.blocks;
         let already_led_there = targets.contains(&new);
         targets.iter_mut().filter(|target| **target == old).for_each(|target| *target = new);
-        self.blocks[old].predecessors.retain(|predecessor| *predecessor != block);
+        self.blocks[old].drop_predecessor(block);
         if !already_led_there {
             self.blocks[new].predecessors.push(block);
         }

@@ -124,6 +124,15 @@ pub(crate) struct BlockNode {
     pub predecessors: SmallVec<[Block; 4]>,
 }
 
+impl BlockNode {
+    /// Passes that take many edges away go last to first, so the search does too.
+    pub fn drop_predecessor(&mut self, block: Block) {
+        if let Some(index) = self.predecessors.iter().rposition(|&predecessor| predecessor == block) {
+            self.predecessors.remove(index);
+        }
+    }
+}
+
 impl std::ops::Index<Inst> for Function {
     type Output = Instruction;
     #[inline]

@@ -304,7 +304,7 @@ impl Instruction {
 
     /// A phi's value for one predecessor.
     pub fn incoming_from(&self, predecessor: Block) -> Option<Value> {
-        self.blocks.iter().position(|&block| block == predecessor).map(|index| self.operands[index])
+        self.blocks.iter().rposition(|&block| block == predecessor).map(|index| self.operands[index])
     }
 
     /// Where a branch or switch goes when its operand is this integer constant.

@@ -43,12 +43,14 @@ impl Dominators {
 
     fn find_parents(&mut self, function: &Function) {
         self.nodes[0].parent = 0;
-        let mut changed = true;
+        let (mut changed, mut ranks) = (true, Vec::new());
         while std::mem::take(&mut changed) {
             for index in 1..self.order.len() {
+                ranks.extend(function.predecessors(self.order[index]).iter().map(|&block| self.rank[block]));
                 // Latest first: along a chain of tests that all leave to one block, each meeting is then one step.
-                let predecessors = function.predecessors(self.order[index]).iter().rev().map(|&block| self.rank[block]);
-                let visited = predecessors.filter(|&rank| rank != NONE && self.nodes[rank as usize].parent != NONE);
+                ranks.sort_unstable();
+                let visited =
+                    ranks.drain(..).rev().filter(|&rank| rank != NONE && self.nodes[rank as usize].parent != NONE);
                 let parent = visited.reduce(|a, b| self.meet(a, b)).unwrap_or(NONE);
                 changed |= std::mem::replace(&mut self.nodes[index].parent, parent) != parent;
             }

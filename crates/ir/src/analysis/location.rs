@@ -190,7 +190,7 @@ impl Object {
     fn is_foreign(self, function: &Function) -> bool {
         match self {
             Object::Param(index) => !function.signature.params[index as usize].is_exclusive(),
-            other => other == Object::Loaded,
+            other => matches!(other, Object::Loaded | Object::Returned(_)),
         }
     }
 }

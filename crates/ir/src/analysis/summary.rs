@@ -285,7 +285,10 @@ pub(super) fn escapes(function: &Function, root: Value, facts: Facts) -> bool {
         let copied = |signature: &crate::Signature| signature.params[index].is_copied();
         facts.summary(call).captures & param_bit(index) == 0 || call.signature.as_deref().is_some_and(copied)
     };
-    any_escapes(function, function.uses(root).to_vec(), &mut FxHashSet::default(), lends)
+    let mut choices = FxHashSet::default();
+    // A choice between a call's result and another pointer is taken for any pointer from elsewhere.
+    let loses_track = |&choice: &Inst| Object::of(function, choice.into()) == Object::Loaded;
+    any_escapes(function, function.uses(root).to_vec(), &mut choices, lends) || choices.iter().any(loses_track)
 }
 
 /// `lends` says whether a call is done with an argument when it returns.

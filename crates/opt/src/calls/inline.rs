@@ -18,8 +18,9 @@ use optbook_ir::analysis::{CallGraph, Dominators, Frequencies, Loops};
 use optbook_ir::{Function, Inlining, Inst, Linkage, Module};
 use rustc_hash::FxHashSet;
 
-/// A caller grows past this size only by callees that are no longer than their calls.
+/// A caller grows past this size only by callees that are hardly longer than their calls.
 const LARGEST_CALLER: i32 = 2500;
+const SMALLEST_THAT_COUNTS: i32 = 10;
 /// No constant argument is expected to shrink a callee that is larger than this.
 const LARGEST_CALLEE: i32 = 1000;
 /// How many bytes of stack a caller may have after inlining, and how many it may gain if it is recursive.
@@ -168,9 +169,14 @@ impl Inliner<'_> {
         {
             return Verdict::Incompatible;
         }
-        let growth =
-            if callee.size > LARGEST_CALLEE { callee.size } else { callee.growth(function, caller.function, call) };
         let limit = inline_cost::limit(self.settings.level, inlining, site);
+        // The function itself goes away with its last call, so the program does not grow at all.
+        let is_last = self.is_closed[index] && self.calls_left[index] == 1 && site != Site::Cold;
+        let growth = match callee.size {
+            size if is_last || inlining == Inlining::Always || size > LARGEST_CALLEE => size,
+            // Only a remark needs to know by how much a call is over the limit.
+            _ => callee.growth(function, caller.function, call, if self.settings.remarks { i32::MAX } else { limit }),
+        };
         let most_stack = if self.graph.recursive[caller.index] {
             LARGEST_RECURSIVE_GAIN
         } else {
@@ -179,11 +185,12 @@ impl Inliner<'_> {
         let verdict = match () {
             () if inlining == Inlining::Always => Verdict::Always,
             () if self.graph.recursive[index] => return Verdict::Recursive,
-            () if growth > 0 && caller.size + growth > LARGEST_CALLER || callee.frame > most_stack => {
+            () if callee.size > SMALLEST_THAT_COUNTS && caller.size + callee.size > LARGEST_CALLER
+                || callee.frame > most_stack =>
+            {
                 return Verdict::CallerTooLarge;
             }
-            // The function itself goes away, so the program does not grow at all.
-            () if self.is_closed[index] && self.calls_left[index] == 1 && site != Site::Cold => Verdict::OnlyCall,
+            () if is_last => Verdict::OnlyCall,
             () if growth <= limit => Verdict::Small { growth, limit },
             () => return Verdict::TooLarge { growth, limit },
         };

@@ -75,7 +75,8 @@ impl Callee {
     // ANCHOR: inline_cost
     /// The callee's size as it would be in this call, less the call's own. Whatever the call's constant arguments
     /// decide is free, as are the blocks that they rule out, and accesses to the caller's local variables.
-    pub fn growth(&self, function: &Function, caller: &Function, call: Inst) -> i32 {
+    /// Counting stops once it is past `enough`.
+    pub fn growth(&self, function: &Function, caller: &Function, call: Inst, enough: i32) -> i32 {
         let arguments = || (0..).map(Value::Param).zip(caller[call].arguments().iter().copied());
         let is_slot =
             |value: Value| matches!(caller.definition(value), Some(Instruction { op: Op::Alloca { .. }, .. }));
@@ -87,7 +88,10 @@ impl Callee {
         reached.insert(function.entry());
         let mut growth = -weight(&caller[call]);
         for &block in &self.order {
-            for inst in function.insts(block).take(if reached.contains(block) { usize::MAX } else { 0 }) {
+            if !reached.contains(block) || growth > enough {
+                continue;
+            }
+            for inst in function.insts(block) {
                 let instruction = &function[inst];
                 let known = |value: &Value| constants.get(value).copied().unwrap_or(*value);
                 let operands: SmallVec<[Value; 4]> = instruction.operands.iter().map(known).collect();
@@ -114,7 +118,11 @@ impl Callee {
 /// A `__builtin_constant_p` that these operands do not prove will most likely be 0 in the end.
 fn predict(instruction: &Instruction, operands: &[Value]) -> Option<Value> {
     let is_question = instruction.op == Op::Intrinsic(Intrinsic::IsConstant);
-    evaluate(instruction, operands, None).or(is_question.then_some(Value::FALSE))
+    operands
+        .first()
+        .filter(|first| first.is_constant())
+        .and_then(|_| evaluate(instruction, operands, None))
+        .or(is_question.then_some(Value::FALSE))
 }
 
 pub fn frame(function: &Function) -> u64 {

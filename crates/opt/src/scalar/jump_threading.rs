@@ -49,6 +49,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         let copies: Vec<_> = paths.iter().map(|(&target, from)| copy_for(function, block, from, target)).collect();
         repair_uses(function, block, &copies);
         // ANCHOR_END: jump_threading
+        let tested = function[function.terminator(block)].operands[0];
+        copies.iter().for_each(|(_, map)| function.remove_if_unused(map.value(tested)));
         cx.remarks.done(function, function[function.terminator(block)].origin.place, "threaded", || {
             message!("paths on which the outcome of this test is known now skip it")
         });

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 pub fn run(function: &mut Function, _: &mut Context) {
     for exit in function.blocks().filter(|&block| only_returns(function, block)).collect::<Vec<_>>() {
         // ANCHOR: split_returns
-        for predecessor in function.predecessors(exit).to_vec() {
+        for predecessor in function.predecessors(exit).to_vec().into_iter().rev() {
             let is_jump = function[function.terminator(predecessor)].op == Op::Jump;
             if is_jump {
                 return_early(function, predecessor, exit);

@@ -10,7 +10,7 @@ struct two helper_pair(long x) { return (struct two){x, 1}; }
 __attribute__((noinline)) int keep_never(void) { return 1; }
 __attribute__((weak)) int keep_replaceable(void) { return 1; }
 int small(int a) { return helper_square(a) + 1; }
-void shrunk_by_its_argument(void) { keep_large(1); }
+void helper_shrunk_by_its_argument(void) { keep_large(1); }
 long copies(struct big *p) { return helper_by_value(*p); }
 long halves(long x) { return helper_pair(x).b; }
 void keep_too_large(int skip) { keep_large(skip); }

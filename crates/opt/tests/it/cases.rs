@@ -28,7 +28,9 @@ fn each_pass_does_its_job_and_no_more() {
         });
         faults.extend(surprises(&before, &module).map(|fault| format!("{name}: {fault}")));
         assert_llvm_accepts(&print(&module), name);
-        module.functions.retain(|name, function| function.has_body() && !name.starts_with("keep_"));
+        module
+            .functions
+            .retain(|name, function| function.has_body() && !name.starts_with("keep_") && !name.starts_with("helper"));
         insta::with_settings!({ snapshot_path => "../cases", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), format!("{}\n{remarks}", print(&module)));
         });

@@ -10,10 +10,11 @@
 
 use crate::Context;
 use crate::values::repack::{extract, repeated};
+use cranelift_entity::SecondaryMap;
 use optbook_base::message;
 use optbook_ir::analysis::{Aliases, Facts, Location, Overlap};
 use optbook_ir::{Block, Function, Inst, Intrinsic, Op, Position, SsaUpdater, Type, Value, fold};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// How much searching one load is worth. This keeps the pass linear in the size of the function.
 const BUDGET: u32 = 600;
@@ -23,10 +24,11 @@ const QUESTION: u32 = 6;
 pub struct Loads<'a> {
     facts: Facts<'a>,
     aliases: Aliases<'a>,
-    /// The locations of the accesses so far.
-    locations: FxHashMap<Inst, Location>,
-    /// Their neighbourhoods. A load from anywhere else has nothing to find.
-    touched: FxHashSet<Neighbourhood>,
+    /// The locations of the accesses so far, and where each instruction's is among them.
+    locations: Vec<Location>,
+    location_of: SecondaryMap<Inst, Option<u32>>,
+    /// Which bytes of each neighbourhood they touched. A load of any other has nothing to find.
+    touched: FxHashMap<Neighbourhood, u8>,
     budget: u32,
 }
 
@@ -50,8 +52,9 @@ impl<'a> Loads<'a> {
         Loads {
             facts: cx.facts,
             aliases: cx.aliases(),
-            locations: FxHashMap::default(),
-            touched: FxHashSet::default(),
+            locations: Vec::new(),
+            location_of: SecondaryMap::new(),
+            touched: FxHashMap::default(),
             budget: 0,
         }
     }
@@ -59,13 +62,16 @@ impl<'a> Loads<'a> {
     /// Takes each instruction in turn, after all that dominate it.
     pub fn visit(&mut self, function: &mut Function, inst: Inst, cx: &mut Context) {
         let Some(location) = Location::of(function, inst).filter(|_| !function[inst].is_volatile()) else { return };
-        self.locations.insert(inst, location);
+        self.location_of[inst] = Some(self.locations.len() as u32);
+        self.locations.push(location);
         let around = (location.base, location.indexes[0], Some(location.offset >> 3));
         let whole = (around.0, around.1, None);
-        let is_new = self.touched.insert(if function[inst].address().is_some() { around } else { whole });
+        let bytes = (((1u32 << location.size.unwrap_or(8).min(8)) - 1) << (location.offset & 7)) as u8;
+        let touched = self.touched.entry(if function[inst].address().is_some() { around } else { whole }).or_default();
+        let is_new = std::mem::replace(touched, *touched | bytes) & bytes != bytes;
         self.budget = BUDGET;
         match function[inst].op {
-            Op::Load(_) if !is_new || self.touched.contains(&whole) || has_phi_input(function, &location) => {
+            Op::Load(_) if !is_new || self.touched.contains_key(&whole) || has_phi_input(function, inst, &location) => {
                 self.eliminate(function, inst, &location, !is_new, cx);
             }
             Op::Store(_) if !is_new && self.stores_what_is_there(function, inst, &location) => function.remove(inst),
@@ -151,12 +157,14 @@ impl<'a> Loads<'a> {
             if !accesses_memory {
                 continue;
             }
-            let accessed = self.locations.get(&inst).copied().or_else(|| Location::of(function, inst));
-            if let Some(source) = accessed.and_then(|accessed| self.source(function, inst, &accessed, location, ty)) {
+            let fresh = if self.location_of[inst].is_none() { Location::of(function, inst) } else { None };
+            let accessed = self.location_of[inst].map(|index| &self.locations[index as usize]).or(fresh.as_ref());
+            if let Some(source) = accessed.and_then(|accessed| self.source(function, inst, accessed, location, ty)) {
                 return Ok(Some(source));
             }
             let may_write = match (op, accessed) {
-                (Op::Store(_), Some(written)) => self.aliases.overlap(function, &written, location) != Overlap::No,
+                (Op::Store(_), Some(written)) => self.aliases.overlap(function, written, location) != Overlap::No,
+                (Op::Load(_), _) => false,
                 _ => self.aliases.may_write(function, inst, location),
             };
             if may_write {
@@ -284,7 +292,10 @@ fn is_phi(function: &Function, value: Value) -> bool {
     function.definition(value).is_some_and(|instruction| instruction.op == Op::Phi)
 }
 
-/// Whether the address is a phi's, and so may have been accessed under another name.
-fn has_phi_input(function: &Function, location: &Location) -> bool {
-    location.inputs().any(|input| is_phi(function, input))
+/// Whether the address depends on a phi just before the load, and so may have been accessed under another name.
+fn has_phi_input(function: &Function, load: Inst, location: &Location) -> bool {
+    let block = function.block_of(load);
+    let before = if let &[predecessor] = function.predecessors(block) { predecessor } else { block };
+    let is_near = |input: Value| is_defined_in(function, input, block) || is_defined_in(function, input, before);
+    location.inputs().any(|input| is_phi(function, input) && is_near(input))
 }

@@ -9,6 +9,7 @@ use optbook_ir::{Block, Function, Inst, Instruction, Op, Position, Value};
 pub fn simplify(function: &mut Function, block: Block, cx: &mut Context) {
     fold_branch(function, block, cx);
     let terminator = &function[function.terminator(block)];
+    let Some(&tested) = terminator.operands.first() else { return };
     match (terminator.op, &terminator.blocks[..]) {
         (Op::Branch, &[if_true, if_false]) => {
             if if_true == if_false || is_never_reached(function, if_false) {
@@ -22,6 +23,7 @@ pub fn simplify(function: &mut Function, block: Block, cx: &mut Context) {
         (Op::Switch, _) => simplify_switch(function, block),
         _ => {}
     }
+    function.remove_if_unused(tested);
 }
 
 /// Whether the block is nothing but `__builtin_unreachable()`.
@@ -52,10 +54,12 @@ fn simplify_switch(function: &mut Function, block: Block) {
 /// `c >= '0' && c <= '9'` is one unsigned comparison: `c - '0' < 10`. `second` is the block with the second test.
 fn join_range_tests(function: &mut Function, second: Block, cx: &mut Context) -> bool {
     let Some((first, test, targets)) = range_test(function, second) else { return false };
-    let origin = function[function.terminator(first)].origin;
+    let old = &function[function.terminator(first)];
+    let (origin, old_condition) = (old.origin, old.operands[0]);
     let condition = test.build(&mut function.build(Position::End(first), origin));
     function.copy_incoming(targets[0], second, first, |value| value);
     function.set_terminator(first, Instruction::terminator(Op::Branch, &[condition], &targets, origin));
+    function.remove_if_unused(old_condition);
     cx.remarks
         .done(function, origin.place, "range-test", || message!("joined two comparisons into one test of a range"));
     true

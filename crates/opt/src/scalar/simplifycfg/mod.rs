@@ -25,14 +25,13 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     loop {
         let before = function.cfg_revision();
         for block in function.blocks().collect::<Vec<_>>() {
-            if function.is_block_removed(block) {
-                continue;
-            }
             remove_trivial_phis(function, block);
             branches::simplify(function, block, cx);
-            if !merge_with_predecessor(function, block) {
-                step_over_if_empty(function, block, &mut headers);
-            }
+            merge_with_predecessor(function, block);
+        }
+        // Backward, so that an edge into a chain of empty blocks moves just once.
+        for block in function.blocks().collect::<Vec<_>>().into_iter().rev() {
+            step_over_if_empty(function, block, &mut headers);
         }
         if function.cfg_revision() == before {
             return;
@@ -53,16 +52,14 @@ fn remove_trivial_phis(function: &mut Function, block: Block) {
 }
 
 /// Appends a block to its only predecessor, if that jumps straight to it.
-pub fn merge_with_predecessor(function: &mut Function, block: Block) -> bool {
-    let &[predecessor] = function.predecessors(block) else { return false };
-    let follows = predecessor != block && function[function.terminator(predecessor)].op == Op::Jump;
-    if follows {
+pub fn merge_with_predecessor(function: &mut Function, block: Block) {
+    let &[predecessor] = function.predecessors(block) else { return };
+    if predecessor != block && function[function.terminator(predecessor)].op == Op::Jump {
         if function.heat(predecessor) == Heat::Unknown && predecessor != function.entry() {
             function.set_heat(predecessor, function.heat(block));
         }
         function.merge_into_predecessor(block);
     }
-    follows
 }
 
 /// Sends the predecessors of a block that only jumps on straight to its target.

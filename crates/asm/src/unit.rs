@@ -176,8 +176,8 @@ impl Unit {
         self.label_count
     }
 
-    /// Reads `variable`, which is `width` bytes wide, as a run-time constant into `register` (of any width; the
-    /// value is zero-extended). Returns the items for the code, and records the use so that it can be patched.
+    /// Reads `variable`, which is 4 or 8 bytes wide, as a run-time constant into `register`.
+    /// Returns the items for the code, and records the use so that it can be patched.
     pub fn runtime_constant(
         &mut self,
         register: Register,
@@ -186,12 +186,12 @@ impl Unit {
         origin: Origin,
     ) -> [Item; 2] {
         let after = self.new_label();
-        let immediate_size = if width == 8 { 8 } else { 4 };
         let records = self.section(RUNTIME_CONSTANTS, SectionKind::Data);
         self.sections[records].items.extend([
             Item::align(8),
-            Item::address(8, Reference::from(after).plus(-immediate_size)),
+            Item::address(8, Reference::from(after).plus(-i64::from(width))),
             Item::address(8, variable),
+            Item::address(8, Symbol::from("__runtime_const_unpatched")),
             Item::Bytes(u64::from(width).to_le_bytes().to_vec()),
         ]);
         [Instruction::placeholder(register, width, origin).into(), Item::Label(after)]

@@ -12,6 +12,7 @@
 long __sys_read(int descriptor, void *buffer, size_t size);
 long __sys_write(int descriptor, const void *buffer, size_t size);
 long __sys_clock_gettime(int clock, void *time);
+long __sys_mprotect(void *start, size_t size, int rights);
 char *__sys_brk(char *end);
 _Noreturn void __sys_exit(int status);
 

@@ -17,6 +17,15 @@ __sys_write:
 	ret
 	.size	__sys_write, .-__sys_write
 
+	.section	.text.__sys_mprotect,"ax",@progbits
+	.globl	__sys_mprotect
+	.type	__sys_mprotect, @function
+__sys_mprotect:
+	movl	$10, %eax
+	syscall
+	ret
+	.size	__sys_mprotect, .-__sys_mprotect
+
 	.section	.text.__sys_brk,"ax",@progbits
 	.globl	__sys_brk
 	.type	__sys_brk, @function

@@ -15,6 +15,7 @@ use optbook_base::message;
 use optbook_ir::analysis::{Aliases, Facts, Location, Overlap};
 use optbook_ir::{Block, Function, Inst, Intrinsic, Op, Position, SsaUpdater, Type, Value, fold};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// How much searching one load is worth. This keeps the pass linear in the size of the function.
 const BUDGET: u32 = 600;
@@ -128,6 +129,7 @@ impl<'a> Loads<'a> {
         let predecessors = function.predecessors(join).to_vec();
         let sources = match self.search(function, &predecessors, join, location, ty) {
             Ok(sources) => sources,
+            Err(None) if self.budget < QUESTION => return Err(None),
             Err(obstacle) => self.move_to_one_path(function, load, join, location).ok_or(obstacle)?,
         };
         let mut others = sources.iter().filter(|(_, source)| source.inst != load);
@@ -223,21 +225,20 @@ impl<'a> Loads<'a> {
         {
             return Err(None);
         }
-        let on_edge =
-            |from: Block| Some((from, location.substitute(function, |input| function.on_edge(input, from, join))?));
-        let mut pending: Vec<(Block, Location)> =
-            predecessors.iter().map(|&from| on_edge(from)).collect::<Option<_>>().ok_or(None)?;
-        let (mut sources, mut sought_in) = (Vec::new(), FxHashMap::default());
+        let on_edge = |&from: &Block| location.substitute(function, |input| function.on_edge(input, from, join));
+        let locations: Vec<Location> = predecessors.iter().map(on_edge).collect::<Option<_>>().ok_or(None)?;
+        let mut pending: Vec<(Block, &Location)> = predecessors.iter().copied().zip(&locations).collect();
+        let (mut sources, mut sought_in) = (Vec::new(), SmallVec::<[(Block, &Location); 32]>::new());
         while let Some((block, sought)) = pending.pop() {
-            self.budget = self.budget.checked_sub(QUESTION).ok_or(None)?;
-            match sought_in.insert(block, sought) {
-                Some(before) if before == sought => continue,
+            match sought_in.iter().rfind(|&&(visited, _)| visited == block) {
+                Some(&(_, before)) if before == sought => continue,
                 Some(_) => return Err(None),
-                None => {}
+                None => sought_in.push((block, sought)),
             }
-            match self.scan(function, Some(function.terminator(block)), &sought, ty)? {
+            self.budget = self.budget.checked_sub(QUESTION).ok_or(None)?;
+            match self.scan(function, Some(function.terminator(block)), sought, ty)? {
                 Some(source) => sources.push((block, source)),
-                None if block == join || block == function.entry() || is_computed_in(&sought, block, true) => {
+                None if block == join || block == function.entry() || is_computed_in(sought, block, true) => {
                     return Err(None);
                 }
                 None => pending.extend(function.predecessors(block).iter().map(|&from| (from, sought))),

@@ -4,7 +4,7 @@ use super::Combiner;
 use crate::values::shape::Shape::*;
 use optbook_ir::BinaryOp::*;
 use optbook_ir::Value::{self, Int};
-use optbook_ir::{CastOp, Predicate};
+use optbook_ir::{CastOp, Flags, Predicate, Type};
 
 impl Combiner<'_, '_> {
     pub fn simplify_select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
@@ -17,26 +17,36 @@ impl Combiner<'_, '_> {
             (_, other, Value::FALSE) => self.binary(And, condition, other),
             (_, Value::TRUE, other) => self.binary(Or, condition, other),
             _ if !self.ty.is_int() => return None,
-            (_, Int(_, 1), Int(_, 0)) => self.cast(CastOp::ZExt, condition, self.ty),
-            (_, Int(_, 0), Int(_, 1)) | (_, Value::FALSE, _) | (_, _, Value::TRUE) => {
+            (_, Value::FALSE, other) => {
                 let opposite = self.not(condition);
-                self.select(opposite, if_false, if_true)
+                self.binary(And, opposite, other)
+            }
+            (_, other, Value::TRUE) => {
+                let opposite = self.not(condition);
+                self.binary(Or, opposite, other)
+            }
+            _ if self.is_one_more(if_true, if_false) => self.add_truth(if_false, condition, self.flags_of(if_true)),
+            _ if self.is_one_more(if_false, if_true) => {
+                let opposite = self.not(condition);
+                self.add_truth(if_true, opposite, self.flags_of(if_false))
             }
             _ => match (self.sole_shape(if_true), self.sole_shape(if_false)) {
                 (Select(inner, chosen, _), _) if inner == condition => self.select(condition, chosen, if_false),
                 (_, Select(inner, _, chosen)) if inner == condition => self.select(condition, if_true, chosen),
-                // c ? x + 1 : x is x + c
-                (Binary(Add, x, Int(_, 1)), _) if x == if_false => {
-                    let step = self.cast(CastOp::ZExt, condition, self.ty);
-                    self.flagged(Add, self.flags_of(if_true), x, step)
-                }
-                (_, Binary(Add, x, Int(_, 1))) if x == if_true => {
-                    let opposite = self.not(condition);
-                    self.select(opposite, if_false, if_true)
-                }
                 _ => return None,
             },
         })
+    }
+
+    fn is_one_more(&self, more: Value, less: Value) -> bool {
+        let is_counted_up = self.sole_shape(more) == Binary(Add, less, self.number(1));
+        self.ty != Type::I1 && (is_counted_up || matches!((more, less), (Int(_, 1), Int(_, 0))))
+    }
+
+    /// c ? x + 1 : x is x + c.
+    fn add_truth(&mut self, x: Value, truth: Value, flags: Flags) -> Value {
+        let step = self.cast(CastOp::ZExt, truth, self.ty);
+        self.flagged(Add, flags, step, x)
     }
 
     /// f(c ? a : b) is c ? f(a) : f(b), which is shorter when both fold to constants.

@@ -11,6 +11,7 @@
 
 mod arithmetic;
 mod bitwise;
+mod bytes;
 mod casts;
 mod choices;
 mod compare;
@@ -24,6 +25,7 @@ use crate::values::bits::possible_bits;
 use crate::values::shape::{Shape, flags_of, shape};
 use cranelift_entity::EntitySet;
 use optbook_base::Message;
+use optbook_ir::text::print_function;
 use optbook_ir::{BinaryOp, Builder, CastOp, Flags, Function, Inst, Op, Predicate, Type, Value, fold};
 
 /// The rules are its methods. Each returns the value that replaces the current instruction, if it applies.
@@ -58,8 +60,10 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     let mut pending = Worklist { stack: Vec::new(), listed: EntitySet::with_capacity(function.inst_capacity()) };
     pending.add(function.all_insts());
     pending.stack.reverse();
+    // Two rules that undo each other would be a fault, but must not hang the compiler.
+    let too_many = function.inst_capacity() + 16 * pending.stack.len() + 256;
     // ANCHOR: instcombine
-    while let Some(inst) = pending.take() {
+    while let Some(inst) = pending.take().filter(|_| function.inst_capacity() < too_many) {
         if function.is_removed(inst) {
             continue;
         }
@@ -82,6 +86,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         pending.add((first_new..function.inst_capacity()).rev().map(|id| Inst::from_u32(id as u32)));
     }
     // ANCHOR_END: instcombine
+    let went_in_circles = function.inst_capacity() >= too_many;
+    assert!(!(went_in_circles && cx.settings.verify), "rules undo each other:\n{}", print_function(function));
 }
 
 impl Combiner<'_, '_> {
@@ -129,7 +135,8 @@ impl Combiner<'_, '_> {
             Sub => self.subtract(left, right),
             Mul => self.multiply(left, right),
             SDiv | UDiv | SRem | URem => self.divide(op, left, right),
-            And | Or | Xor => self.bitwise(op, left, right),
+            Or => self.bitwise(op, left, right).or_else(|| self.whole_word()),
+            And | Xor => self.bitwise(op, left, right),
             Shl | LShr | AShr => self.shift(op, left, right),
             FAdd | FSub | FMul | FDiv => self.float_arithmetic(op, left, right),
         };

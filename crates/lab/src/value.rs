@@ -65,6 +65,10 @@ impl<'a> Typed<'a> {
         }
     }
 
+    pub fn is_scalar(self) -> bool {
+        !matches!(self.kind(), SourceType::Void | SourceType::Array { .. } | SourceType::Record { .. } | SourceType::Function { .. })
+    }
+
     pub fn is_plain_char(self) -> bool {
         matches!(self.kind(), SourceType::Integer { name, .. } if *name == "char")
     }
@@ -117,5 +121,17 @@ impl<'a> Typed<'a> {
             }
         };
         member.name.map_or_else(|| value.clone(), |name| format!(".{name} = {value}"))
+    }
+}
+
+/// Bytes of no known type: as a signed number, or in hexadecimal if they look like an address.
+pub fn untyped(bytes: &[u8], pointer: &dyn Fn(u64) -> Option<String>) -> String {
+    if bytes.len() > 8 {
+        return format!("0x{}", bytes.iter().rev().map(|byte| format!("{byte:02x}")).collect::<String>());
+    }
+    match signed(bytes) {
+        number if bytes.len() < 8 => number.to_string(),
+        number if number.unsigned_abs() < 1 << 32 => pointer(number as u64).unwrap_or_else(|| number.to_string()),
+        number => pointer(number as u64).unwrap_or_else(|| format!("{number:#x}")),
     }
 }

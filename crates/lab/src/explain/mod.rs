@@ -5,5 +5,5 @@ mod notes;
 mod operands;
 
 pub use encoding::encoding;
-pub use notes::{Narrator, Subject};
+pub use notes::{Narrator, Subject, is_move};
 pub use operands::{operand_help, register_name};

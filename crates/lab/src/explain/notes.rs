@@ -209,7 +209,7 @@ fn element_name(subject: &Subject) -> Option<String> {
     }
 }
 
-fn is_move(instruction: &Instruction) -> bool {
+pub fn is_move(instruction: &Instruction) -> bool {
     use Mnemonic::*;
     let moves = [Mov, Movsx, Movsxd, Movzx, Movss, Movsd, Movd, Movq, Movaps, Movapd, Movups, Movupd, Movdqa, Movdqu];
     moves.contains(&instruction.mnemonic()) && !instruction.is_string_instruction()

@@ -21,3 +21,14 @@ pub enum Outcome {
     Done,
     Refused,
 }
+
+/// The line that `-fopt-info` prints.
+impl std::fmt::Display for Remark {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.place.is_known() {
+            write!(f, "{}: ", self.place)?;
+        }
+        let outcome = if self.outcome == Outcome::Done { "optimized" } else { "missed" };
+        write!(f, "{outcome}: {} [{}]", self.message, self.pass)
+    }
+}

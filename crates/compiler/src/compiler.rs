@@ -1,0 +1,157 @@
+//! The stages that one file goes through.
+
+use crate::options::Warnings;
+use crate::{Failed, File, Files, Log, Options, SourceFile, lto};
+use optbook_asm::{EncodeOptions, Listing, Unit};
+use optbook_base::{Diagnostic, Severity, Symbol};
+use optbook_front::preprocess::{self, Preprocessed};
+use optbook_ir::Module;
+use optbook_opt::{Settings, Stage, Step};
+use std::sync::Arc;
+
+pub struct Compiler<'a> {
+    pub options: &'a Options,
+    pub files: Files<'a>,
+    pub log: Log,
+}
+
+/// One input of the linker, or what will become one.
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// IR, and the stage of optimization that is still ahead of it.
+    Ir(Box<Module>, Stage),
+    Object(Object),
+}
+
+/// An object or an archive.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub file: File,
+    /// Only for an object that was made in this compilation.
+    pub listing: Option<Arc<Listing>>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(options: &'a Options, files: Files<'a>) -> Self {
+        Compiler { options, files, log: Log::default() }
+    }
+
+    /// Takes a file of any kind as far as it goes without optimizing.
+    pub fn translate(&mut self, file: &File) -> Result<Part, Failed> {
+        let module = match self.options.language.unwrap_or(file.extension()) {
+            "c" | "i" => {
+                let text = self.source(file)?;
+                self.translate_c(vec![text])?
+            }
+            "ll" => {
+                let SourceFile { name, text } = self.source(file)?;
+                self.log.check(optbook_ir::text::parse(name, &text))?
+            }
+            "s" => {
+                let source = self.source(file)?;
+                return self.assemble(&source, false).map(Part::Object);
+            }
+            "o" | "a" => return Ok(Part::Object(Object { file: file.clone(), listing: None })),
+            _ => {
+                let error = Diagnostic::general(format!("cannot tell what kind of file `{}` is", file.name));
+                return Err(self.log.fail([error.help("its name must end in .c, .ll, .s, .o or .a")]));
+            }
+        };
+        Ok(self.part(module))
+    }
+
+    pub fn part(&self, module: Module) -> Part {
+        Part::Ir(Box::new(module), if self.options.lto { Stage::BeforeLink } else { Stage::Whole })
+    }
+
+    /// A file's text, which is kept for quoting.
+    pub fn source(&mut self, file: &File) -> Result<SourceFile, Failed> {
+        let source = SourceFile { name: file.name.as_str().into(), text: self.log.check(file.text())?.into() };
+        self.log.sources.add(source.name, source.text.clone());
+        Ok(source)
+    }
+
+    /// Turns C into IR. The first text is the main file; any others are appended to it.
+    pub fn translate_c(&mut self, texts: Vec<SourceFile>) -> Result<Module, Failed> {
+        let name = texts[0].name;
+        let preprocessed = preprocess::preprocess(&self.with_forced_includes(texts), &self.options.preprocessor, &self.files);
+        let analysis = optbook_front::analyze(&preprocessed);
+        self.record(&preprocessed, analysis.diagnostics)?;
+        self.log.check(optbook_lower::lower(name, &analysis.unit.ok_or(Failed)?, self.options.lowering))
+    }
+
+    /// What `-E` prints.
+    pub fn preprocess(&mut self, file: &File) -> Result<String, Failed> {
+        let source = self.source(file)?;
+        let texts = self.with_forced_includes(vec![source]);
+        let (text, preprocessed) = preprocess::preprocess_to_text(&texts, &self.options.preprocessor, &self.files);
+        self.record(&preprocessed, preprocessed.diagnostics.clone()).map(|()| text)
+    }
+
+    fn with_forced_includes(&self, mut texts: Vec<SourceFile>) -> Vec<SourceFile> {
+        let lines: String = self.options.forced_includes.iter().map(|path| format!("#include \"{path}\"\n")).collect();
+        if !lines.is_empty() {
+            texts.insert(0, SourceFile { name: "<command line>".into(), text: lines.into() });
+        }
+        texts
+    }
+
+    fn record(&mut self, preprocessed: &Preprocessed, mut diagnostics: Vec<Diagnostic>) -> Result<(), Failed> {
+        self.log.sources.extend(&preprocessed.sources);
+        match self.options.warnings {
+            Warnings::Shown => {}
+            Warnings::Hidden => diagnostics.retain(Diagnostic::is_error),
+            Warnings::Fatal => diagnostics.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error),
+        }
+        let has_error = diagnostics.iter().any(Diagnostic::is_error);
+        self.log.diagnostics.extend(diagnostics);
+        if has_error { Err(Failed) } else { Ok(()) }
+    }
+
+    /// `follow_loc` takes origins from the text's `.loc` directives, for assembly that a compiler wrote.
+    pub fn assemble(&mut self, source: &SourceFile, follow_loc: bool) -> Result<Object, Failed> {
+        let unit = optbook_asm::parse(source.name, &source.text, follow_loc).map_err(|errors| self.log.fail(errors))?;
+        self.encode(&unit, None)
+    }
+
+    /// `observer` sees the module after each pass.
+    pub fn optimize(&mut self, module: &mut Module, stage: Stage, observer: &mut dyn FnMut(Step, &Module)) {
+        let settings = Settings { stage, ..self.options.optimizer.clone() };
+        self.log.remarks.extend(optbook_opt::optimize(module, &settings, observer));
+    }
+
+    pub fn generate(&mut self, module: &Module) -> Result<Unit, Failed> {
+        let unit = optbook_x86::generate(module, &self.options.back_end, &mut self.log.remarks);
+        self.log.check(unit)
+    }
+
+    /// Compiles IR as it stands. Before a link-time stage, the object carries the IR too.
+    pub fn object(&mut self, module: &Module, stage: Stage) -> Result<Object, Failed> {
+        let unit = self.generate(module)?;
+        let ir = (stage == Stage::BeforeLink).then(|| lto::pack(module, self.options.optimizer.level));
+        self.encode(&unit, ir.as_deref())
+    }
+
+    /// Optimizes and compiles a part, unless it is an object already.
+    pub fn finish(&mut self, part: Part) -> Result<Object, Failed> {
+        match part {
+            Part::Object(object) => Ok(object),
+            Part::Ir(mut module, stage) => {
+                self.optimize(&mut module, stage, &mut |_, _| {});
+                self.object(&module, stage)
+            }
+        }
+    }
+
+    fn encode(&mut self, unit: &Unit, ir: Option<&[u8]>) -> Result<Object, Failed> {
+        let directory = (self.options.debug && self.files.host).then(std::env::current_dir).and_then(Result::ok);
+        let options = EncodeOptions {
+            debug: self.options.debug,
+            directory: directory.as_ref().and_then(|directory| directory.to_str()).unwrap_or_default(),
+            extra_section: ir.map(|ir| (lto::SECTION, ir)),
+        };
+        let object = self.log.check(optbook_asm::encode(unit, &options))?;
+        let name: Symbol = object.listing.source;
+        Ok(Object { file: File::new(name.as_str(), object.bytes), listing: Some(Arc::new(object.listing)) })
+    }
+}

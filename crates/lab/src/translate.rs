@@ -1,0 +1,142 @@
+//! Takes a recipe's files through the front end, or through another compiler, with the harness in the right one.
+
+use crate::harness::{self, Harness};
+use crate::{Entry, Recipe, Recording, Toolchain, peer};
+use optbook_base::{Diagnostic, Symbol};
+use optbook_compiler::{Compiler, Failed, File, Object, Options, Part, SourceFile};
+use optbook_ir::{Linkage, Module};
+use std::sync::Arc;
+
+/// The flags that are ours to act on. Another compiler gets the rest.
+pub fn options(recipe: &Recipe) -> Result<Options, Diagnostic> {
+    if recipe.toolchain == Toolchain::Optbook {
+        return Options::parse(&recipe.flags);
+    }
+    let is_ours = |flag: &String| ["-Wl,", "-D", "-U", "-I"].iter().any(|stem| flag.starts_with(stem)) || flag == "-nostdlib";
+    let after_valued = |index: usize| index > 0 && ["-D", "-U", "-I"].contains(&recipe.flags[index - 1].as_str());
+    let ours = recipe.flags.iter().enumerate().filter(|&(index, flag)| is_ours(flag) || after_valued(index));
+    Options::parse(&ours.map(|(_, flag)| flag.as_str()).chain(["-w"]).collect::<Vec<_>>())
+}
+
+/// One translation unit of C, as the texts that it is made of.
+type Unit = Vec<SourceFile>;
+
+/// The files of a recipe that are not C, translated, and the C files, with the harness appended to one.
+pub struct Inputs {
+    /// Each with its position among the recipe's files.
+    others: Vec<(usize, Part)>,
+    units: Vec<(usize, Unit)>,
+}
+
+impl Inputs {
+    pub fn read(compiler: &mut Compiler, recipe: &Recipe, harness: Option<&Harness>) -> Result<Inputs, Failed> {
+        let mut inputs = Inputs { others: Vec::new(), units: Vec::new() };
+        for (position, file) in recipe.files.iter().enumerate() {
+            match compiler.options.language.unwrap_or(file.extension()) {
+                "h" | "profile" => {}
+                "c" => inputs.units.push((position, vec![compiler.source(file)?])),
+                _ => inputs.others.push((position, compiler.translate(file)?)),
+            }
+        }
+        if let Some(harness) = harness {
+            inputs.add_harness(compiler, recipe, harness);
+        }
+        Ok(inputs)
+    }
+
+    fn add_harness(&mut self, compiler: &Compiler, recipe: &Recipe, harness: &Harness) {
+        let callee = Symbol::from(&harness.callee);
+        let text = |name: &str, text: String| SourceFile { name: name.into(), text: text.into() };
+        let mut signature = None;
+        for (_, part) in &mut self.others {
+            if let Part::Ir(module, _) = part
+                && let Some(function) = module.functions.get_mut(&callee).filter(|function| function.has_body())
+            {
+                function.linkage = Linkage::External;
+                signature = Some(function.signature.clone());
+            }
+        }
+        let mentions = |text: &str| text.split(|c| !harness::is_word_character(c)).any(|word| word == callee);
+        let defines = |unit: &Unit| {
+            let module = Compiler::new(compiler.options, compiler.files).translate_c(unit.clone());
+            module.is_ok_and(|module| module.definitions().any(|function| function.source.is_some_and(|(name, _)| name == callee)))
+        };
+        let mut indices = 0..self.units.len();
+        let chosen = match self.units.len() {
+            1 if self.others.is_empty() => Some(0),
+            _ => (indices.clone().find(|&index| defines(&self.units[index].1)))
+                .or_else(|| indices.find(|&index| mentions(&self.units[index].1[0].text)))
+                .or((self.others.is_empty() && !self.units.is_empty()).then_some(0)),
+        };
+        let index = chosen.unwrap_or_else(|| {
+            let declares = |file: &&File| file.extension() == "h" && file.text().is_ok_and(mentions);
+            let declaration = match recipe.files.iter().find(declares) {
+                Some(header) => format!("#include \"{}\"\n", header.name),
+                None => harness.declaration(signature.as_ref()),
+            };
+            self.units.push((recipe.files.len(), vec![text("<declaration>", declaration)]));
+            self.units.len() - 1
+        });
+        self.units[index].1.push(text(harness::FILE, harness.text()));
+    }
+
+    /// Runs a gcc-like command on the C.
+    pub fn record(&self, command: &str, recipe: &Recipe, entry: &Entry) -> Result<Recording, Diagnostic> {
+        let join = |unit: &Unit| {
+            let appended = unit[1..].iter().map(|source| format!("\n#line 1 \"{}\"\n{}", source.name, source.text));
+            (unit[0].name.as_str(), [unit[0].text.to_string()].into_iter().chain(appended).collect::<String>())
+        };
+        let sources: Vec<(&str, String)> = self.units.iter().map(|(_, unit)| join(unit)).collect();
+        peer::record(command, recipe, &sources, if matches!(entry, Entry::Call(_)) { harness::START } else { "main" })
+    }
+
+    /// The parts to link, in the order of the recipe's files. With a recording, that stands in for the C.
+    pub fn into_parts(self, compiler: &mut Compiler, recording: Option<&Recording>) -> Result<Vec<Part>, Failed> {
+        let Inputs { others: mut parts, units } = self;
+        let Some(recording) = recording else {
+            let modules: Vec<_> = units.into_iter().map(|(position, unit)| (position, compiler.translate_c(unit))).collect();
+            for (position, module) in modules {
+                parts.push((position, compiler.part(module?)));
+            }
+            parts.sort_by_key(|(position, _)| *position);
+            return Ok(parts.into_iter().map(|(_, part)| part).collect());
+        };
+        let is_merged = recording.assembly.len() != units.len();
+        for (index, assembly) in recording.assembly.iter().enumerate() {
+            let (position, name) = units.get(index).map_or((0, Symbol::default()), |(position, unit)| (*position, unit[0].name));
+            let source = SourceFile { name: format!("{name}.s").into(), text: assembly.as_str().into() };
+            compiler.log.sources.add(source.name, source.text.clone());
+            let mut object = compiler.assemble(&source, true)?;
+            object.file.name = name.to_string();
+            for (_, unit) in units.iter().enumerate().filter(|(other, _)| is_merged || *other == index).map(|(_, unit)| unit) {
+                // Another compiler may take C that we refuse. Then its code just goes without types.
+                let mut ours = Compiler::new(compiler.options, compiler.files);
+                ours.translate_c(unit.clone()).iter().for_each(|module| add_types(&mut object, module));
+                compiler.log.sources.extend(&ours.log.sources);
+            }
+            parts.push((position, Part::Object(object)));
+        }
+        parts.sort_by_key(|(position, _)| *position);
+        Ok(parts.into_iter().map(|(_, part)| part).collect())
+    }
+}
+
+/// Gives another compiler's object what our front end knows of the same C: its globals, and its functions' parameters.
+fn add_types(object: &mut Object, module: &Module) {
+    let Some(listing) = object.listing.as_mut().map(Arc::make_mut) else { return };
+    // One listing has one table of types. Among merged files, the one with the harness has first claim to it.
+    if !listing.types.is_empty() && !module.globals.contains_key(&Symbol::from(harness::RESULT)) {
+        return;
+    }
+    listing.types = module.types.clone();
+    let describe = |global: &optbook_ir::Global| {
+        let (name, ty) = global.source.filter(|_| global.initializer.is_some())?;
+        Some(optbook_asm::GlobalVariable { symbol: global.name, name, ty, place: global.place })
+    };
+    listing.globals = module.globals.values().filter_map(describe).collect();
+    for listed in &mut listing.functions {
+        let ours = module.functions.get(&listed.function.name).filter(|function| function.has_body());
+        listed.function.variables = ours.map(|function| function.variables.clone()).unwrap_or_default();
+        listed.function.place = ours.map_or(listed.function.place, |function| function.place);
+    }
+}

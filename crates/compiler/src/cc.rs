@@ -66,9 +66,10 @@ fn compile(compiler: &mut Compiler) -> Result<Vec<Output>, Failed> {
     }
     result?;
     if options.goal == Goal::Executable {
-        let parts = compiler.merge_for_lto(objects, &Default::default())?;
+        let link = optbook_link::Options::default();
+        let parts = compiler.prepare_link(objects.into_iter().map(Part::Object).collect(), &link)?;
         let objects = parts.into_iter().map(|part| compiler.finish(part)).collect::<Result<Vec<_>, _>>()?;
-        let bytes = compiler.link(objects, Default::default())?.executable;
+        let bytes = compiler.link(&objects, &link)?.executable;
         outputs.push(Output { path: options.output.clone().unwrap_or("a.out".into()), bytes, is_executable: true });
     }
     Ok(outputs)

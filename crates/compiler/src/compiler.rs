@@ -6,13 +6,17 @@ use optbook_asm::{EncodeOptions, Listing, Unit};
 use optbook_base::{Diagnostic, Severity, Symbol};
 use optbook_front::preprocess::{self, Preprocessed};
 use optbook_ir::Module;
-use optbook_opt::{Settings, Stage, Step};
+use optbook_opt::{Level, Settings, Stage, Step};
 use std::sync::Arc;
 
 pub struct Compiler<'a> {
     pub options: &'a Options,
     pub files: Files<'a>,
     pub log: Log,
+    /// False once the profile has turned out to be of other source.
+    pub(crate) profile_fits: bool,
+    /// The level of link-time optimization: the command line's, or if it names none, that of the objects.
+    pub(crate) link_level: Level,
 }
 
 /// One input of the linker, or what will become one.
@@ -31,9 +35,20 @@ pub struct Object {
     pub listing: Option<Arc<Listing>>,
 }
 
+impl Part {
+    pub fn module(&self) -> Option<&Module> {
+        if let Part::Ir(module, _) = self { Some(module) } else { None }
+    }
+}
+
 impl<'a> Compiler<'a> {
     pub fn new(options: &'a Options, files: Files<'a>) -> Self {
-        Compiler { options, files, log: Log::default() }
+        Compiler { options, files, log: Log::default(), profile_fits: true, link_level: options.optimizer.level }
+    }
+
+    /// A compiler in the same state, whose log starts empty.
+    pub fn fork(&self) -> Self {
+        Compiler { log: Log::default(), ..*self }
     }
 
     /// Takes a file of any kind as far as it goes without optimizing.
@@ -116,12 +131,31 @@ impl<'a> Compiler<'a> {
 
     /// `observer` sees the module after each pass.
     pub fn optimize(&mut self, module: &mut Module, stage: Stage, observer: &mut dyn FnMut(Step, &Module)) {
-        let settings = Settings { stage, ..self.options.optimizer.clone() };
+        let mut settings = Settings { stage, ..self.options.optimizer.clone() };
+        // By link time, each file's counts are in its IR.
+        if let Some(profile) = settings.profile.take().filter(|_| stage != Stage::Link) {
+            match profile.fitted_to(module.name, &self.log.sources) {
+                Ok(fitted) => settings.profile = Some(fitted.into()),
+                Err(warning) => {
+                    self.log.diagnostics.push(warning);
+                    self.profile_fits = false;
+                }
+            }
+        }
+        if stage == Stage::Link {
+            settings.level = self.link_level;
+        }
         self.log.remarks.extend(optbook_opt::optimize(module, &settings, observer));
     }
 
     pub fn generate(&mut self, module: &Module) -> Result<Unit, Failed> {
-        let unit = optbook_x86::generate(module, &self.options.back_end, &mut self.log.remarks);
+        let mut options = self.options.back_end.clone();
+        // The linker can order only functions that have sections of their own.
+        options.function_sections |= self.options.optimizer.profile.is_some() && self.profile_fits;
+        if self.link_level != self.options.optimizer.level {
+            (options.optimize, options.omit_frame_pointer, options.for_size) = (true, true, self.link_level == Level::Os);
+        }
+        let unit = optbook_x86::generate(module, &options, &mut self.log.remarks);
         self.log.check(unit)
     }
 

@@ -1,8 +1,9 @@
 //! The command line, in gcc's spelling.
 
+use crate::Files;
 use optbook_base::{Diagnostic, Symbol};
 use optbook_front::preprocess::{self, MacroFlag};
-use optbook_opt::{Level, PASSES, Pass, Settings};
+use optbook_opt::{Level, PASSES, Pass, Profile, Settings};
 use optbook_x86::Step;
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,8 @@ pub struct Options {
     /// Which remarks `-fopt-info` prints: those of what was done, and those of what was refused.
     pub show_remarks: (bool, bool),
     pub profile: Option<String>,
+    /// Whether any `-O` was given.
+    pub names_level: bool,
     pub lto: bool,
     pub gc_sections: bool,
     pub print_gc_sections: bool,
@@ -84,7 +87,6 @@ const GCC_PASS_NAMES: &[(&str, &str)] = &[
     ("unroll-loops", "unroll"),
     ("unswitch-loops", "unswitch"),
     ("inline-functions", "inline"),
-    ("optimize-sibling-calls", "tailcall"),
 ];
 
 /// Flags whose value is joined to them, or is the next word.
@@ -119,6 +121,14 @@ impl Options {
         Ok(options)
     }
 
+    /// Reads the file that `-fprofile-use` names.
+    pub fn load_profile(&mut self, files: Files) -> Result<(), Diagnostic> {
+        let Some(path) = &self.profile else { return Ok(()) };
+        let file = files.find(path)?.ok_or_else(|| Diagnostic::general(format!("there is no profile `{path}`")))?;
+        self.optimizer.profile = Some(Profile::parse(path, file.text()?)?.into());
+        Ok(())
+    }
+
     /// Whether `flag`, as a word by itself, takes the next word as its value.
     pub fn takes_value(flag: &str) -> bool {
         VALUED.contains(&flag)
@@ -149,6 +159,7 @@ impl Options {
     }
 
     fn flag(&mut self, flag: &str) -> Result<(), Diagnostic> {
+        self.names_level |= flag.starts_with("-O");
         match flag {
             "-E" => self.goal = Goal::Preprocessed,
             "-fsyntax-only" => self.goal = self.goal.min(Goal::Checked),

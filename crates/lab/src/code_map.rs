@@ -3,7 +3,7 @@
 use crate::value::Typed;
 use iced_x86::{ConstantOffsets, Decoder, DecoderOptions, Instruction};
 use object::{Object, ObjectSection};
-use optbook_asm::{ListedFunction, ListedInstruction, Listing};
+use optbook_asm::{GlobalVariable, ListedFunction, ListedInstruction, Listing};
 use optbook_base::{Place, Sources, Symbol, VariableId};
 use optbook_machine::Executable;
 use rustc_hash::FxHashMap;
@@ -119,15 +119,15 @@ impl CodeMap {
     }
 
     /// The global variables that the user's C defines, with their addresses.
-    pub fn variables(&self) -> impl Iterator<Item = (u64, Symbol, Typed<'_>)> {
+    pub fn variables(&self) -> impl Iterator<Item = (GlobalVariable, u64, Typed<'_>)> {
         self.globals.iter().map(|&PlacedGlobal { address, listed: (listing, index) }| {
             let (types, global) = (&self.listings[listing].types, self.listings[listing].globals[index]);
-            (address, global.name, Typed { types, id: global.ty })
+            (global, address, Typed { types, id: global.ty })
         })
     }
 
     pub fn decode(&self, address: u64) -> (Instruction, &[u8], ConstantOffsets) {
-        let bytes = self.executable.bytes_at(address).unwrap_or_default();
+        let bytes = self.executable.bytes_from(address).unwrap_or_default();
         let mut decoder = Decoder::with_ip(64, bytes, address, DecoderOptions::NONE);
         let instruction = decoder.decode();
         (instruction, &bytes[..instruction.len().min(bytes.len())], decoder.get_constant_offsets(&instruction))

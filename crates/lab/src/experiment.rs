@@ -1,7 +1,7 @@
 //! What to build, what to run, and what to find out.
 
+use optbook_compiler::File;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Experiment {
@@ -27,18 +27,6 @@ pub struct Recipe {
     pub toolchain: Toolchain,
     /// Whether `#include` and `-fprofile-use` may read the host's files. Code from a stranger must not.
     pub host_files: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct File {
-    pub name: String,
-    pub bytes: Arc<[u8]>,
-}
-
-impl File {
-    pub fn new(name: impl Into<String>, bytes: impl AsRef<[u8]>) -> File {
-        File { name: name.into(), bytes: bytes.as_ref().into() }
-    }
 }
 
 /// Who compiles the C. Assembling, linking and the C library are always ours.
@@ -70,6 +58,8 @@ pub enum Entry {
     /// Evaluate this C call in place of `main`, and count only inside its callee. The call stands at the end of the
     /// C file that defines the callee or, for a callee in assembly or IR, of one that declares it.
     Call(String),
+    /// Build without `main`, for a caller that will call the functions itself.
+    Functions,
     /// Build, and run nothing. There need be no `main`, nor a definition of every name.
     Nothing,
 }
@@ -103,7 +93,7 @@ impl Experiment {
         match &self.entry {
             Entry::Measure(function) => words.extend(["--measure", function]),
             Entry::Call(call) => words.extend(["--call", call]),
-            Entry::Main | Entry::Nothing => {}
+            Entry::Main | Entry::Functions | Entry::Nothing => {}
         }
         let models = [
             (self.machine.caches.is_some(), "--caches"),

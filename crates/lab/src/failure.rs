@@ -23,6 +23,12 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+impl From<optbook_compiler::Log> for Failure {
+    fn from(log: optbook_compiler::Log) -> Failure {
+        Failure { diagnostics: log.diagnostics, sources: log.sources }
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.render(false).trim_end())

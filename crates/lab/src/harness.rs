@@ -3,7 +3,7 @@
 //! It calls through a volatile pointer. So any compiler must keep the callee whole, even a static one under `-flto`,
 //! and no optimizer can carry the arguments into it.
 
-use optbook_base::{Diagnostic, Place, Sources};
+use optbook_base::{Diagnostic, Place, Remark, Sources};
 use optbook_ir::{Signature, Type};
 
 /// The name of the harness's text in places.
@@ -91,6 +91,11 @@ __builtin_memcpy(&{RESULT}, &{PREFIX}_value, sizeof {RESULT});
         });
         sources.add(FILE.into(), self.expression.as_str().into());
     }
+}
+
+/// Whether a remark is about the user's code, and not about the harness.
+pub fn is_not_about_it(remark: &Remark) -> bool {
+    !remark.function.starts_with(PREFIX) && remark.place.file != FILE
 }
 
 pub fn is_word_character(character: char) -> bool {

@@ -4,6 +4,7 @@ use super::stack::touches;
 use crate::code_map::CodeMap;
 use crate::report::Array;
 use crate::value::Typed;
+use optbook_asm::GlobalVariable;
 use optbook_base::{Scope, SourceType, Symbol};
 use optbook_machine::{State, Step, Trace};
 
@@ -47,7 +48,7 @@ impl<'a> Arrays<'a> {
                 found.push(Found { name, address, element, length: (last - address) / element.size() + 1, is_single: false });
             }
         }
-        for (address, name, ty) in code.variables() {
+        for (GlobalVariable { name, .. }, address, ty) in code.variables() {
             let is_new = found.iter().all(|other| !(address..address + ty.size()).contains(&other.address));
             if is_new && last_in(address, address + ty.size()).is_some() {
                 found.push(match *ty.kind() {

@@ -58,8 +58,8 @@ pub enum Entry {
     /// Evaluate this C call in place of `main`, and count only inside its callee. The call stands at the end of the
     /// C file that defines the callee or, for a callee in assembly or IR, of one that declares it.
     Call(String),
-    /// Build without `main`, for a caller that will call the functions itself.
-    Functions,
+    /// Build without `main`, for a caller that will call these functions itself.
+    Functions(Vec<String>),
     /// Build, and run nothing. There need be no `main`, nor a definition of every name.
     Nothing,
 }
@@ -93,7 +93,7 @@ impl Experiment {
         match &self.entry {
             Entry::Measure(function) => words.extend(["--measure", function]),
             Entry::Call(call) => words.extend(["--call", call]),
-            Entry::Main | Entry::Functions | Entry::Nothing => {}
+            Entry::Main | Entry::Functions(_) | Entry::Nothing => {}
         }
         let models = [
             (self.machine.caches.is_some(), "--caches"),

@@ -80,9 +80,10 @@ impl Program {
             let link = match entry {
                 Entry::Main | Entry::Measure(_) => optbook_link::Options::default(),
                 Entry::Call(_) => optbook_link::Options { entry: Some(harness::START.into()), ..Default::default() },
-                Entry::Functions | Entry::Nothing => {
-                    optbook_link::Options { entry: None, allow_undefined: *entry == Entry::Nothing, ..Default::default() }
+                Entry::Functions(names) => {
+                    optbook_link::Options { entry: None, roots: names.iter().map(Symbol::from).collect(), ..Default::default() }
                 }
+                Entry::Nothing => optbook_link::Options { entry: None, allow_undefined: true, ..Default::default() },
             };
             let program = Program::from_parts(compiler, parts, link, wanted)?;
             Ok(Program { compiler: recording.map_or(program.compiler.clone(), |recording| recording.version), ..program })
@@ -143,7 +144,7 @@ impl Program {
 
     /// Runs the experiment, whose recipe and entry must be those that the program was built from.
     pub fn run(&self, experiment: &Experiment, streams: Streams) -> Result<Report, Failure> {
-        if matches!(experiment.entry, Entry::Functions | Entry::Nothing) {
+        if matches!(experiment.entry, Entry::Functions(_) | Entry::Nothing) {
             return Ok(self.describe(None, experiment.wanted));
         }
         let (machine, outcome) = execute(&self.image.code, experiment, &experiment.machine, streams)?;

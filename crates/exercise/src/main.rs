@@ -95,7 +95,7 @@ fn main() -> ExitCode {
     // The help is translated too, so the language is needed before the command line is parsed.
     let words: Vec<String> = std::env::args_os().flat_map(|word| word.to_string_lossy().splitn(2, '=').map(str::to_owned).collect::<Vec<_>>()).collect();
     let asked = words.iter().skip_while(|word| *word != "--lang").nth(1).cloned();
-    words::choose(asked.unwrap_or_else(|| optbook_locale::system_language().into()));
+    words::choose(asked.unwrap_or_else(|| optbook_locale::system_language(&optbook_locale::product_languages()).into()));
     match run(Cli::parse()) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
@@ -133,9 +133,9 @@ fn run(cli: Cli) -> anyhow::Result<bool> {
         _ => {}
     }
     let course = &Course::load(&folder?)?;
-    if let Some(language) = cli.lang.filter(|code| code != optbook_locale::ENGLISH && course.catalog.entries().next().is_none()) {
-        let known: Vec<_> = optbook_locale::product_languages().collect();
-        anyhow::ensure!(known.contains(&language.as_str()), "there is no language `{language}`; choose from en, {}", known.join(", "));
+    if let Some(language) = cli.lang.filter(|_| course.catalog.entries().next().is_none()) {
+        let known = optbook_locale::product_languages();
+        anyhow::ensure!(known.contains(&language.as_str()), "there is no language `{language}`; choose from {}", known.join(", "));
     }
     let desk = &Desk { course, folder: cli.answers.unwrap_or_else(|| course.folder.with_file_name("answers")), seed: cli.seed };
     let exercise = |name: &Option<String>| desk.choose(name.as_deref()).map(|index| &course.exercises[index]);

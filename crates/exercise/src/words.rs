@@ -1,6 +1,7 @@
 //! The student's language, chosen once at the start.
 
 use optbook_base::Message;
+use optbook_locale::Catalog;
 use std::sync::OnceLock;
 
 static LANGUAGE: OnceLock<String> = OnceLock::new();
@@ -14,7 +15,8 @@ pub fn language() -> &'static str {
 }
 
 pub fn say(message: Message) -> String {
-    optbook_locale::product(language()).say(&message)
+    static CATALOG: OnceLock<Catalog> = OnceLock::new();
+    CATALOG.get_or_init(|| optbook_locale::product(language())).say(&message)
 }
 
 /// An error in the student's language.

@@ -1,0 +1,1 @@
+long times_five(long x) { return 5 * x; }

@@ -1,0 +1,1 @@
+long triangle(int n) { return (long)n * (n + 1) / 2; }

@@ -1,0 +1,3 @@
+long triangle(int n) {
+    return n < 0 ? 0 : (long)n * (n + 1) / 2;
+}

@@ -1,0 +1,4 @@
+int pad(int x) {
+    int zero = 0;
+    return (x + zero) * (x + 1) + zero;
+}

@@ -55,6 +55,7 @@ need_oracles() {
   need csmith "writes random C programs" has csmith
   need libcsmith-dev "their headers" any_exists /usr/include/csmith/csmith.h
   need time "measures peak memory" any_exists /usr/bin/time
+  need tmux "a terminal for the tests of the exercise runner" has tmux
 }
 
 need_page_tools() {

@@ -17,6 +17,6 @@ pub use files::{File, Files, Library};
 pub use log::{Failed, Log};
 pub use optbook_front::preprocess::{BUNDLED_FOLDER, SourceFile};
 pub use options::Options;
-pub use program::{LIBRARY_NAME, Linked};
+pub use program::LIBRARY_NAME;
 
 pub const VERSION: &str = concat!("optbook ", env!("CARGO_PKG_VERSION"));

@@ -68,7 +68,8 @@ impl Parser<'_> {
 
     fn factor(&mut self) -> Option<f64> {
         self.depth += 1;
-        let value = match *self.rest.peek().filter(|_| self.depth < DEEPEST)? {
+        let next = *self.rest.peek().filter(|_| self.depth < DEEPEST)?;
+        let value = match next {
             _ if self.takes('-') => -self.factor()?,
             _ if self.takes('+') => self.factor()?,
             _ if self.takes('(') => self.sum().filter(|_| self.takes(')'))?,

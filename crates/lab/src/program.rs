@@ -81,7 +81,7 @@ impl Program {
                 Entry::Main | Entry::Measure(_) => optbook_link::Options::default(),
                 Entry::Call(_) => optbook_link::Options { entry: Some(harness::START.into()), ..Default::default() },
                 Entry::Functions(names) => {
-                    optbook_link::Options { entry: None, roots: names.iter().map(Symbol::from).collect(), ..Default::default() }
+                    optbook_link::Options { entry: None, roots: names.iter().map(|name| name.as_str().into()).collect(), ..Default::default() }
                 }
                 Entry::Nothing => optbook_link::Options { entry: None, allow_undefined: true, ..Default::default() },
             };

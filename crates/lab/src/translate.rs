@@ -45,7 +45,7 @@ impl Inputs {
     }
 
     fn add_harness(&mut self, compiler: &Compiler, recipe: &Recipe, harness: &Harness) {
-        let callee = Symbol::from(&harness.callee);
+        let callee = Symbol::from(harness.callee.as_str());
         let text = |name: &str, text: String| SourceFile { name: name.into(), text: text.into() };
         let mut signature = None;
         for (_, part) in &mut self.others {

@@ -29,7 +29,7 @@ pub fn shown_ir<'a>(modules: impl IntoIterator<Item = &'a Module>) -> String {
     let show = |whole: &Module| {
         let mut module = whole.clone();
         let is_function = |name| whole.functions.get(&name).is_some_and(|function| function.has_body());
-        let is_variable = |name| whole.globals.get(&name).is_some_and(|global| global.initializer.is_some() && !name.starts_with(".L"));
+        let is_variable = |name: Symbol| whole.globals.get(&name).is_some_and(|global| global.initializer.is_some() && !name.starts_with(".L"));
         keep_reachable(&mut module, |name| !name.contains(harness::PREFIX) && (is_function(name) || is_variable(name)));
         optbook_ir::text::print(&module)
     };

@@ -32,11 +32,14 @@ pub fn cc(words: &[String], library: Library, colour: bool) -> ExitCode {
 }
 
 fn check(options: &Options) -> Result<(), Diagnostic> {
-    let same_file = |a: &str, b: &str| std::fs::canonicalize(a).is_ok_and(|a| std::fs::canonicalize(b).is_ok_and(|b| a == b));
+    let same_file =
+        |a: &str, b: &str| std::fs::canonicalize(a).is_ok_and(|a| std::fs::canonicalize(b).is_ok_and(|b| a == b));
     let problem = match &options.output {
         _ if options.inputs.is_empty() => "no input files",
         _ if options.emit_llvm && options.goal != Goal::Assembly => "`-emit-llvm` writes IR as text, so it needs `-S`",
-        Some(output) if options.inputs.iter().any(|input| same_file(input, output)) => "the output would overwrite an input",
+        Some(output) if options.inputs.iter().any(|input| same_file(input, output)) => {
+            "the output would overwrite an input"
+        }
         Some(output) if output.ends_with(".c") && options.goal > Goal::Checked && Path::new(output).exists() => {
             "the output would overwrite a C file"
         }
@@ -99,10 +102,17 @@ fn stop_early(compiler: &mut Compiler, file: &File) -> Result<Vec<Output>, Faile
         let escape = |path: &str| path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
         let own = read.iter().filter(|name| !name.starts_with(BUNDLED_FOLDER) && !name.starts_with('<'));
         let needed: Vec<String> = own.map(|name| escape(name)).collect();
-        let mut rules = format!("{}: {}\n", options.dependencies.target.clone().unwrap_or(escape(&path)), needed.join(" "));
-        rules.extend(needed.iter().skip(1).filter(|_| options.dependencies.phony_headers).map(|header| format!("{header}:\n")));
+        let mut rules =
+            format!("{}: {}\n", options.dependencies.target.clone().unwrap_or(escape(&path)), needed.join(" "));
+        rules.extend(
+            needed.iter().skip(1).filter(|_| options.dependencies.phony_headers).map(|header| format!("{header}:\n")),
+        );
         let beside = Path::new(&path).with_extension("d").to_string_lossy().into();
-        outputs.push(Output { path: options.dependencies.file.clone().unwrap_or(beside), bytes: rules.into(), is_executable: false });
+        outputs.push(Output {
+            path: options.dependencies.file.clone().unwrap_or(beside),
+            bytes: rules.into(),
+            is_executable: false,
+        });
     }
     outputs.push(Output { path, bytes, is_executable: false });
     Ok(outputs)
@@ -121,17 +131,29 @@ fn make(compiler: &mut Compiler, file: &File) -> Result<Option<(&'static str, Ve
             let syntax = if options.intel_syntax { Syntax::Intel } else { Syntax::Att };
             Some(match options.emit_llvm {
                 true => ("ll", optbook_ir::text::print(&module).into()),
-                false => ("s", optbook_asm::print(&compiler.generate(&module)?, PrintOptions { syntax, lines: options.debug }).into()),
+                false => (
+                    "s",
+                    optbook_asm::print(&compiler.generate(&module)?, PrintOptions { syntax, lines: options.debug })
+                        .into(),
+                ),
             })
         }
-        (Goal::Object, part) if !matches!(file.extension(), "o" | "a") => Some(("o", compiler.finish(part)?.file.bytes.to_vec())),
-        _ => return Err(compiler.log.fail([Diagnostic::general(format!("`{}` is past that stage already", file.name))])),
+        (Goal::Object, part) if !matches!(file.extension(), "o" | "a") => {
+            Some(("o", compiler.finish(part)?.file.bytes.to_vec()))
+        }
+        _ => {
+            return Err(compiler
+                .log
+                .fail([Diagnostic::general(format!("`{}` is past that stage already", file.name))]));
+        }
     })
 }
 
 fn write(Output { path, bytes, is_executable }: &Output) -> Result<(), Diagnostic> {
     let written = if path == "-" {
-        std::io::stdout().write_all(bytes).or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+        std::io::stdout()
+            .write_all(bytes)
+            .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
     } else {
         // A new file gets the right mode, and can replace a program that is running.
         if std::fs::symlink_metadata(path).is_ok_and(|old| old.is_file()) {

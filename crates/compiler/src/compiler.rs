@@ -89,7 +89,8 @@ impl<'a> Compiler<'a> {
     /// Turns C into IR. The first text is the main file; any others are appended to it.
     pub fn translate_c(&mut self, texts: Vec<SourceFile>) -> Result<Module, Failed> {
         let name = texts[0].name;
-        let preprocessed = preprocess::preprocess(&self.with_forced_includes(texts), &self.options.preprocessor, &self.files);
+        let preprocessed =
+            preprocess::preprocess(&self.with_forced_includes(texts), &self.options.preprocessor, &self.files);
         let analysis = optbook_front::analyze(&preprocessed);
         self.record(&preprocessed, analysis.diagnostics)?;
         self.log.check(optbook_lower::lower(name, &analysis.unit.ok_or(Failed)?, self.options.lowering))
@@ -153,7 +154,8 @@ impl<'a> Compiler<'a> {
         // The linker can order only functions that have sections of their own.
         options.function_sections |= self.options.optimizer.profile.is_some() && self.profile_fits;
         if self.link_level != self.options.optimizer.level {
-            (options.optimize, options.omit_frame_pointer, options.for_size) = (true, true, self.link_level == Level::Os);
+            (options.optimize, options.omit_frame_pointer, options.for_size) =
+                (true, true, self.link_level == Level::Os);
         }
         let unit = optbook_x86::generate(module, &options, &mut self.log.remarks);
         self.log.check(unit)

@@ -39,7 +39,8 @@ impl File {
 
     /// Reads a host file, or standard input for `-`.
     pub fn read(path: &str) -> Result<File, Diagnostic> {
-        let bytes = if path == "-" { read_at_most(std::io::stdin(), MAX_FILE_BYTES) } else { open(path, MAX_BINARY_BYTES) };
+        let bytes =
+            if path == "-" { read_at_most(std::io::stdin(), MAX_FILE_BYTES) } else { open(path, MAX_BINARY_BYTES) };
         let name = if path == "-" { "<stdin>" } else { path };
         Ok(File::new(name, bytes.map_err(|error| cannot_read(path, &error))?))
     }

@@ -21,5 +21,7 @@ pub fn unpack(file: &str, section: &[u8]) -> Result<(Level, Module), Diagnostic>
     let is_sound = |(sum, body): &(&[u8; 8], &[u8])| u64::from_le_bytes(**sum) == xxh3_64(body);
     let (_, body) = section.split_first_chunk().filter(is_sound).ok_or_else(|| refuse("is damaged"))?;
     let of_this_version = postcard::take_from_bytes::<&str>(body).ok().filter(|(version, _)| *version == VERSION);
-    of_this_version.and_then(|(_, rest)| postcard::from_bytes(rest).ok()).ok_or_else(|| refuse("is from another version of optbook"))
+    of_this_version
+        .and_then(|(_, rest)| postcard::from_bytes(rest).ok())
+        .ok_or_else(|| refuse("is from another version of optbook"))
 }

@@ -220,7 +220,9 @@ impl Options {
                 None => self.optimizer.disabled.push(pass_named(name)?),
             }
         } else if !flag.starts_with("-W") {
-            return Err(Diagnostic::general(format!("the flag `{flag}` is not supported")).help("see `optbook cc --help`"));
+            return Err(
+                Diagnostic::general(format!("the flag `{flag}` is not supported")).help("see `optbook cc --help`")
+            );
         }
         Ok(())
     }
@@ -241,6 +243,7 @@ impl Options {
 fn pass_named(name: &str) -> Result<Symbol, Diagnostic> {
     Pass::named(name).map(|pass| pass.name.into()).ok_or_else(|| {
         let names: Vec<&str> = PASSES.iter().map(|pass| pass.name).collect();
-        Diagnostic::general(format!("there is no pass called `{name}`")).help(format!("the passes are {}", names.join(", ")))
+        Diagnostic::general(format!("there is no pass called `{name}`"))
+            .help(format!("the passes are {}", names.join(", ")))
     })
 }

@@ -14,7 +14,9 @@ impl Compiler<'_> {
     pub fn prepare_link(&mut self, parts: Vec<Part>, link: &Options) -> Result<Vec<Part>, Failed> {
         let may_carry_ir = |part: &Part| match part {
             Part::Ir(_, stage) => *stage == Stage::BeforeLink,
-            Part::Object(object) => object.file.extension() == "a" || optbook_link::section(&object.file.bytes, lto::SECTION).is_some(),
+            Part::Object(object) => {
+                object.file.extension() == "a" || optbook_link::section(&object.file.bytes, lto::SECTION).is_some()
+            }
         };
         if !parts.iter().any(may_carry_ir) {
             return Ok(parts);
@@ -32,7 +34,10 @@ impl Compiler<'_> {
             let Some(section) = optbook_link::section(participant.bytes, lto::SECTION) else {
                 visible.extend(participant.imported.iter().chain(&participant.prevailing));
                 if let Some(object) = objects.get(participant.input) {
-                    parts.push(Part::Object(Object { file: File::new(participant.name, participant.bytes), ..object.clone() }));
+                    parts.push(Part::Object(Object {
+                        file: File::new(participant.name, participant.bytes),
+                        ..object.clone()
+                    }));
                 }
                 continue;
             };
@@ -55,12 +60,15 @@ impl Compiler<'_> {
         let order = profile.map(|profile| profile.function_order()).unwrap_or_default();
         let options = Options { gc_sections: self.options.gc_sections, order, ..link.clone() };
         let linked = optbook_link::link(&self.inputs(objects), &options).map_err(|errors| self.log.fail(errors))?;
-        self.log.notices.extend(linked.map.removed.iter().filter(|_| self.options.print_gc_sections).map(ToString::to_string));
+        self.log
+            .notices
+            .extend(linked.map.removed.iter().filter(|_| self.options.print_gc_sections).map(ToString::to_string));
         Ok(linked)
     }
 
     fn inputs<'o>(&self, objects: &'o [Object]) -> Vec<Input<'o>> {
-        let library = Some(self.files.library.archive).filter(|archive| !archive.is_empty() && !self.options.no_library);
+        let library =
+            Some(self.files.library.archive).filter(|archive| !archive.is_empty() && !self.options.no_library);
         let own = objects.iter().map(|object| Input::new(&object.file.name, &object.file.bytes));
         own.chain(library.map(|archive| Input::runtime(LIBRARY_NAME, archive))).collect()
     }

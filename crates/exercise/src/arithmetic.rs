@@ -87,7 +87,9 @@ impl Parser<'_> {
     fn number(&mut self) -> Option<f64> {
         let digits = self.run_of(|character| character.is_ascii_digit() || ",._'".contains(character));
         if digits == "0" && self.takes('x') {
-            return u64::from_str_radix(&self.run_of(|digit| digit.is_ascii_hexdigit()), 16).ok().map(|number| number as f64);
+            return u64::from_str_radix(&self.run_of(|digit| digit.is_ascii_hexdigit()), 16)
+                .ok()
+                .map(|number| number as f64);
         }
         // Counts are whole, so a mark before a last group of three digits sets thousands apart, whichever mark it is.
         let groups: Vec<&str> = digits.split([',', '.', '_', '\'']).collect();
@@ -108,10 +110,13 @@ mod tests {
 
     #[test]
     fn reads_every_spelling() {
-        for text in ["1024", " 1,024 ", "1.024", "1 024", "1_024", "১০২৪", "１，０２４", "0x400", "2^10", "32×32"] {
+        for text in ["1024", " 1,024 ", "1.024", "1 024", "1_024", "১০২৪", "１，０２４", "0x400", "2^10", "32×32"]
+        {
             assert_eq!(at_ten(text), Some(1024.0), "{text}");
         }
-        for text in ["11n+13", "13 + 11*n", "１１ｎ＋１３", "১১n + ১৩", "11(n+1)+2", "n²+2n+3", "1.125n+111.75", "1,25n+110,5"] {
+        for text in
+            ["11n+13", "13 + 11*n", "１１ｎ＋１３", "১১n + ১৩", "11(n+1)+2", "n²+2n+3", "1.125n+111.75", "1,25n+110,5"]
+        {
             assert_eq!(at_ten(text), Some(123.0), "{text}");
         }
         assert_eq!(at_ten("1,00,000"), Some(100_000.0));

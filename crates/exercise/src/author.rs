@@ -23,7 +23,11 @@ pub fn scaffold(folder: &Path, kind: Kind) -> anyhow::Result<()> {
 /// Copies what a student needs, and nothing else. The key stands in for the solution.
 pub fn export(course: &Course, names: &[String], seed: u64, handout: &Path) -> anyhow::Result<()> {
     ensure!(!handout.exists() || entries(handout)?.is_empty(), "`{}` is not empty", handout.display());
-    let checkers = course.select(names)?.into_iter().map(|exercise| Checker::new(exercise, seed)).collect::<anyhow::Result<Vec<_>>>()?;
+    let checkers = course
+        .select(names)?
+        .into_iter()
+        .map(|exercise| Checker::new(exercise, seed))
+        .collect::<anyhow::Result<Vec<_>>>()?;
     let copy = |from: &Path, folder: &Path| write(&folder.join(file_name(from)), &std::fs::read(from)?);
     for Checker { exercise, key, .. } in &checkers {
         let folder = handout.join("exercises").join(&exercise.name);
@@ -34,7 +38,8 @@ pub fn export(course: &Course, names: &[String], seed: u64, handout: &Path) -> a
     }
     let catalogs = course.folder.join("po");
     entries(&catalogs).unwrap_or_default().iter().try_for_each(|path| copy(path, &handout.join("exercises/po")))?;
-    let instructions = format!("Run `exercise` in this folder, with {}. Hand in the folder `answers`.\n", optbook_lab::VERSION);
+    let instructions =
+        format!("Run `exercise` in this folder, with {}. Hand in the folder `answers`.\n", optbook_lab::VERSION);
     write(&handout.join("README.md"), instructions.as_bytes())
 }
 

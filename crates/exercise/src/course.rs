@@ -52,9 +52,15 @@ impl Course {
 
     /// The index of the exercise with this name, or with this number in the list.
     pub fn find(&self, name: &str) -> anyhow::Result<usize> {
-        let numbered = name.parse().ok().and_then(|number: usize| number.checked_sub(1)).filter(|&index| index < self.exercises.len());
+        let numbered = name
+            .parse()
+            .ok()
+            .and_then(|number: usize| number.checked_sub(1))
+            .filter(|&index| index < self.exercises.len());
         let found = self.exercises.iter().position(|exercise| exercise.name == name).or(numbered);
-        found.ok_or_else(|| words::error(message!("There is no exercise `{name}`. The command `list` names them.", name = name)))
+        found.ok_or_else(|| {
+            words::error(message!("There is no exercise `{name}`. The command `list` names them.", name = name))
+        })
     }
 
     /// The exercises with these names, or all if there are none.
@@ -86,7 +92,10 @@ impl Exercise {
         let manifest: Manifest = toml::from_str(&text).map_err(|error| {
             let before = &text[..error.span().map_or(0, |span| span.start)];
             let column = before.rsplit('\n').next().unwrap_or_default().len() + 1;
-            Diagnostic::error(Place::new(file.name.as_str().into(), before.matches('\n').count() as u32 + 1, column, 1), error.message())
+            Diagnostic::error(
+                Place::new(file.name.as_str().into(), before.matches('\n').count() as u32 + 1, column, 1),
+                error.message(),
+            )
         })?;
         let is_parameter = |name: &String| manifest.signature.parameters.iter().any(|(parameter, _)| parameter == name);
         let fixed = manifest.cases.iter().chain([&manifest.measure]).flat_map(|fixed| fixed.keys());
@@ -125,10 +134,18 @@ impl Exercise {
     /// The sources that are compiled with every answer. They are known by their bare names.
     pub fn given(&self) -> anyhow::Result<Vec<File>> {
         let is_given = |path: &PathBuf| {
-            let is_source = path.extension().is_some_and(|extension| ["c", "h", "s", "ll"].iter().any(|known| extension == *known));
-            is_source && path.file_stem().is_some_and(|stem| ["starter", "solution", "reference"].iter().all(|own| stem != *own))
+            let is_source =
+                path.extension().is_some_and(|extension| ["c", "h", "s", "ll"].iter().any(|known| extension == *known));
+            is_source
+                && path
+                    .file_stem()
+                    .is_some_and(|stem| ["starter", "solution", "reference"].iter().all(|own| stem != *own))
         };
-        entries(&self.folder)?.into_iter().filter(is_given).map(|path| Ok(File { name: file_name(&path), ..read(&path)? })).collect()
+        entries(&self.folder)?
+            .into_iter()
+            .filter(is_given)
+            .map(|path| Ok(File { name: file_name(&path), ..read(&path)? }))
+            .collect()
     }
 
     pub fn cheats(&self) -> anyhow::Result<Vec<File>> {

@@ -65,7 +65,11 @@ impl Desk<'_> {
 
     pub fn record(&self, exercise: &Exercise, passed: bool) -> anyhow::Result<Progress> {
         self.update(|progress| {
-            if passed { progress.passed.insert(exercise.name.clone()) } else { progress.passed.remove(&exercise.name) };
+            if passed {
+                progress.passed.insert(exercise.name.clone())
+            } else {
+                progress.passed.remove(&exercise.name)
+            };
         })
     }
 
@@ -82,20 +86,32 @@ impl Desk<'_> {
     /// The first exercise from `start` on, and round again, that is not passed.
     pub fn next_open(&self, progress: &Progress, start: usize) -> Option<usize> {
         let count = self.course.exercises.len();
-        (start..start + count).map(|index| index % count).find(|&index| !progress.passed.contains(&self.course.exercises[index].name))
+        (start..start + count)
+            .map(|index| index % count)
+            .find(|&index| !progress.passed.contains(&self.course.exercises[index].name))
     }
 
     /// `None` for a damaged file, which is then moved aside.
     fn parse(&self, path: &Path) -> anyhow::Result<Option<Progress>> {
         let file = read(path)?;
-        let json: serde_json::Value = file.text().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        let json: serde_json::Value =
+            file.text().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
         if json["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
-            return Err(error(message!("`{file}` was written by a later version of optbook. Update optbook to go on.", file = file.name)));
+            return Err(error(message!(
+                "`{file}` was written by a later version of optbook. Update optbook to go on.",
+                file = file.name
+            )));
         }
         let progress = serde_json::from_value(json).ok();
         if progress.is_none() {
             let backup = self.back_up(path)?;
-            eprintln!("{}", say(message!("Your progress was damaged, and is rebuilt from your answers. The old file is `{file}`.", file = backup.display())));
+            eprintln!(
+                "{}",
+                say(message!(
+                    "Your progress was damaged, and is rebuilt from your answers. The old file is `{file}`.",
+                    file = backup.display()
+                ))
+            );
         }
         Ok(progress)
     }
@@ -104,7 +120,9 @@ impl Desk<'_> {
     fn recover(&self) -> Progress {
         let passes = |exercise: &&Exercise| {
             let answer = read(&self.folder.join(exercise.answer_name()));
-            answer.is_ok_and(|answer| Checker::new(exercise, self.seed).is_ok_and(|checker| checker.check(&answer).passed))
+            answer.is_ok_and(|answer| {
+                Checker::new(exercise, self.seed).is_ok_and(|checker| checker.check(&answer).passed)
+            })
         };
         let passed = self.course.exercises.iter().filter(passes).map(|exercise| exercise.name.clone()).collect();
         Progress { version: VERSION, passed, ..Progress::default() }
@@ -123,7 +141,8 @@ impl Desk<'_> {
 
     fn open(&self) -> anyhow::Result<()> {
         if !self.folder.exists() {
-            std::fs::create_dir_all(&self.folder).with_context(|| format!("cannot make `{}`", self.folder.display()))?;
+            std::fs::create_dir_all(&self.folder)
+                .with_context(|| format!("cannot make `{}`", self.folder.display()))?;
             std::fs::write(self.folder.join(".gitignore"), "*\n")?;
         }
         Ok(())

@@ -44,7 +44,9 @@ impl Figure {
     }
 
     pub fn of(self, report: &optbook_lab::Report) -> u64 {
-        let instructions = |ir: &str| ir.lines().filter(|line| line.starts_with("  ") && !line.starts_with("   ") && line.trim() != "]").count();
+        let instructions = |ir: &str| {
+            ir.lines().filter(|line| line.starts_with("  ") && !line.starts_with("   ") && line.trim() != "]").count()
+        };
         match self {
             Figure::Bytes => report.code_size + report.data_size,
             Figure::IrInstructions => report.ir.as_ref().map_or(0, |ir| instructions(&ir.after) as u64),

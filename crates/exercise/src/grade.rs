@@ -38,11 +38,13 @@ pub struct Args {
 pub fn grade(course: &Course, seed: u64, args: &Args) -> anyhow::Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(args.jobs).build_global()?;
     let selected = course.select(&args.only)?;
-    let (exercises, skipped): (Vec<_>, Vec<_>) = selected.into_iter().partition(|exercise| args.run_rust || exercise.manifest.kind != Kind::Pass);
+    let (exercises, skipped): (Vec<_>, Vec<_>) =
+        selected.into_iter().partition(|exercise| args.run_rust || exercise.manifest.kind != Kind::Pass);
     if !skipped.is_empty() {
         eprintln!("Passes in Rust are left out ({}); --run-rust grades them.", skipped.len());
     }
-    let checkers = exercises.par_iter().map(|exercise| Checker::new(exercise, seed)).collect::<anyhow::Result<Vec<_>>>()?;
+    let checkers =
+        exercises.par_iter().map(|exercise| Checker::new(exercise, seed)).collect::<anyhow::Result<Vec<_>>>()?;
     ensure!(args.folder.is_dir(), "`{}` is not a folder", args.folder.display());
     match &args.gradescope {
         Some(results) => {
@@ -52,14 +54,17 @@ pub fn grade(course: &Course, seed: u64, args: &Args) -> anyhow::Result<()> {
             };
             let tests: Vec<_> = checkers.iter().zip(verdicts(&checkers, &args.folder)).map(test).collect();
             let json = json!({ "output": format!("Graded with {}.", optbook_lab::VERSION), "tests": tests });
-            std::fs::write(results, format!("{json:#}\n")).with_context(|| format!("cannot write `{}`", results.display()))
+            std::fs::write(results, format!("{json:#}\n"))
+                .with_context(|| format!("cannot write `{}`", results.display()))
         }
         None => grade_class(&checkers, seed, &args.folder, args.out.as_ref().unwrap_or(&args.folder)),
     }
 }
 
 fn grade_class(checkers: &[Checker], seed: u64, folder: &Path, out: &Path) -> anyhow::Result<()> {
-    let is_student = |path: &PathBuf| path.is_dir() && path != out && !file_name(path).starts_with('.') && file_name(path) != "__MACOSX";
+    let is_student = |path: &PathBuf| {
+        path.is_dir() && path != out && !file_name(path).starts_with('.') && file_name(path) != "__MACOSX"
+    };
     let students: Vec<PathBuf> = entries(folder)?.into_iter().filter(is_student).collect();
     ensure!(!students.is_empty(), "`{}` holds no student's folder", folder.display());
     std::fs::create_dir_all(out)?;
@@ -70,22 +75,24 @@ fn grade_class(checkers: &[Checker], seed: u64, folder: &Path, out: &Path) -> an
     csv_file.write_all("\u{feff}".as_bytes())?;
     let mut csv = csv::Writer::from_writer(csv_file);
     let names = checkers.iter().map(|checker| as_text(&checker.exercise.name));
-    csv.write_record(["student", "total", "possible"].map(String::from).into_iter().chain(names).chain(["compiler".into()]))?;
+    csv.write_record(
+        ["student", "total", "possible"].map(String::from).into_iter().chain(names).chain(["compiler".into()]),
+    )?;
     write!(json, "{{\"version\": 1, \"compiler\": {}, \"seed\": {seed}, \"students\": [", json!(optbook_lab::VERSION))?;
 
     let possible: u32 = checkers.iter().map(|checker| checker.exercise.manifest.points).sum();
     let bar = ProgressBar::new(students.len() as u64);
     let mut separator = "";
     for batch in students.chunks(BATCH) {
-        let graded: Vec<Vec<Verdict>> = batch.par_iter().map(|student| verdicts(checkers, student)).inspect(|_| bar.inc(1)).collect();
+        let graded: Vec<Vec<Verdict>> =
+            batch.par_iter().map(|student| verdicts(checkers, student)).inspect(|_| bar.inc(1)).collect();
         for (student, verdicts) in batch.iter().map(|student| file_name(student)).zip(graded) {
-            let scores: Vec<u32> = checkers.iter().zip(&verdicts).map(|(checker, verdict)| score(checker, verdict)).collect();
+            let scores: Vec<u32> =
+                checkers.iter().zip(&verdicts).map(|(checker, verdict)| score(checker, verdict)).collect();
             let total: u32 = scores.iter().sum();
             let figures = [total, possible].into_iter().chain(scores.iter().copied()).map(|figure| figure.to_string());
             csv.write_record([as_text(&student)].into_iter().chain(figures).chain([optbook_lab::VERSION.into()]))?;
-            let result = |((checker, verdict), score): ((&Checker, Verdict), u32)| {
-                json!({ "name": checker.exercise.name, "passed": verdict.passed, "score": score, "explanation": verdict.explanation })
-            };
+            let result = |((checker, verdict), score): ((&Checker, Verdict), u32)| json!({ "name": checker.exercise.name, "passed": verdict.passed, "score": score, "explanation": verdict.explanation });
             let results: Vec<_> = checkers.iter().zip(verdicts).zip(scores).map(result).collect();
             let record = json!({ "student": student, "total": total, "possible": possible, "exercises": results });
             write!(json, "{}\n{record}", std::mem::replace(&mut separator, ","))?;
@@ -96,7 +103,13 @@ fn grade_class(checkers: &[Checker], seed: u64, folder: &Path, out: &Path) -> an
     let paths = ["grades.csv", "grades.json"].map(|name| out.join(name));
     csv.into_inner().map_err(|error| error.into_error())?.persist(&paths[0])?;
     json.into_inner().map_err(|error| error.into_error())?.persist(&paths[1])?;
-    Ok(writeln!(std::io::stdout(), "Graded {} students: {} and {}", students.len(), paths[0].display(), paths[1].display())?)
+    Ok(writeln!(
+        std::io::stdout(),
+        "Graded {} students: {} and {}",
+        students.len(),
+        paths[0].display(),
+        paths[1].display()
+    )?)
 }
 
 fn score(checker: &Checker, verdict: &Verdict) -> u32 {
@@ -107,8 +120,11 @@ fn verdicts(checkers: &[Checker], submission: &Path) -> Vec<Verdict> {
     let judge = |checker: &Checker| {
         let name = checker.exercise.answer_name();
         // A link could lead to the solution, or to any other file of the host.
-        let is_plain = |path: &Path| path.ancestors().take_while(|part| *part != submission).all(|part| !part.is_symlink()) && path.is_file();
-        let path = [submission.join(&name), submission.join("answers").join(&name)].into_iter().find(|path| is_plain(path));
+        let is_plain = |path: &Path| {
+            path.ancestors().take_while(|part| *part != submission).all(|part| !part.is_symlink()) && path.is_file()
+        };
+        let path =
+            [submission.join(&name), submission.join("answers").join(&name)].into_iter().find(|path| is_plain(path));
         let missing = || crate::words::error(optbook_base::message!("There is no plain file `{file}`.", file = name));
         match path.ok_or_else(missing).and_then(|path| read(&path)) {
             Ok(answer) => checker.check(&optbook_lab::File { name, ..answer }),
@@ -120,5 +136,9 @@ fn verdicts(checkers: &[Checker], submission: &Path) -> Vec<Verdict> {
 
 /// A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
 fn as_text(cell: &str) -> String {
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']) { format!("'{cell}") } else { cell.into() }
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']) {
+        format!("'{cell}")
+    } else {
+        cell.into()
+    }
 }

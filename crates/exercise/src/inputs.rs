@@ -19,7 +19,10 @@ pub enum Argument {
     Number(u64),
     Array(Vec<u64>),
     /// A pointer to an element of another parameter's array.
-    Into { parameter: usize, element: usize },
+    Into {
+        parameter: usize,
+        element: usize,
+    },
 }
 
 /// The smallest come first, so the first failure is one that a person can follow.
@@ -27,11 +30,17 @@ pub fn cases(manifest: &Manifest, seed: u64) -> anyhow::Result<Vec<Input>> {
     let mut random = Rng::with_seed(seed);
     let unfixed = Fixed::new();
     let fixed = manifest.cases.iter().chain(std::iter::repeat_n(&unfixed, DRAWN_CASES));
-    let mut inputs = fixed.enumerate().map(|(round, fixed)| draw(manifest, fixed, Some(round), &mut random)).collect::<anyhow::Result<Vec<_>>>()?;
+    let mut inputs = fixed
+        .enumerate()
+        .map(|(round, fixed)| draw(manifest, fixed, Some(round), &mut random))
+        .collect::<anyhow::Result<Vec<_>>>()?;
     let size = |input: &Input| {
         let parts = input.iter().zip(&manifest.signature.parameters).map(|(argument, (_, shape))| match argument {
             Argument::Number(bits) => (0, shape.number.integer(*bits).unsigned_abs().min(u64::MAX.into())),
-            Argument::Array(values) => (values.len(), values.iter().map(|&bits| shape.number.integer(bits).unsigned_abs().min(u64::MAX.into())).sum()),
+            Argument::Array(values) => (
+                values.len(),
+                values.iter().map(|&bits| shape.number.integer(bits).unsigned_abs().min(u64::MAX.into())).sum(),
+            ),
             Argument::Into { .. } => (0, 0),
         });
         parts.fold((0, 0), |(length, magnitude), part| (length + part.0, magnitude + part.1))
@@ -59,14 +68,18 @@ fn draw(manifest: &Manifest, fixed: &Fixed, round: Option<usize>, random: &mut R
         input[index] = match fixed.get(name) {
             Some(value) => {
                 let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                parse(&manifest.signature, index, &text, &domain).with_context(|| format!("`{text}` is no value for `{name}`"))?
+                parse(&manifest.signature, index, &text, &domain)
+                    .with_context(|| format!("`{text}` is no value for `{name}`"))?
             }
             None if !is_pointer => {
-                let style = round.map_or(Style::Even, |round| if round < 34 && random.u8(..4) > 0 { Style::Nth(round) } else { Style::any(random) });
+                let style = round.map_or(Style::Even, |round| {
+                    if round < 34 && random.u8(..4) > 0 { Style::Nth(round) } else { Style::any(random) }
+                });
                 Argument::Number(pick(*number, &domain, style, random))
             }
             None => {
-                let length = length(&manifest.signature, &input, &domain).with_context(|| format!("`{name}` has no sound `length`"))?;
+                let length = length(&manifest.signature, &input, &domain)
+                    .with_context(|| format!("`{name}` has no sound `length`"))?;
                 let style = round.map_or(Style::Even, |_| Style::any(random));
                 let mut values: Vec<u64> = (0..length).map(|_| pick(*number, &domain, style, random)).collect();
                 if domain.sorted {
@@ -84,9 +97,17 @@ fn draw(manifest: &Manifest, fixed: &Fixed, round: Option<usize>, random: &mut R
 }
 
 /// Points into the array of the parameter `other`, which grows by some of `values` if it must.
-fn alias(signature: &Signature, earlier: &mut [Argument], other: &str, values: Vec<u64>, random: &mut Rng) -> anyhow::Result<Argument> {
+fn alias(
+    signature: &Signature,
+    earlier: &mut [Argument],
+    other: &str,
+    values: Vec<u64>,
+    random: &mut Rng,
+) -> anyhow::Result<Argument> {
     let parameter = signature.parameters.iter().position(|(name, _)| name == other).unwrap_or(usize::MAX);
-    let Some(Argument::Array(array)) = earlier.get_mut(parameter) else { bail!("`may-alias` must name an earlier array") };
+    let Some(Argument::Array(array)) = earlier.get_mut(parameter) else {
+        bail!("`may-alias` must name an earlier array")
+    };
     let element = random.usize(..array.len().clamp(1, 6));
     let missing = (element + values.len()).saturating_sub(array.len());
     array.extend(&values[values.len() - missing..]);
@@ -100,7 +121,9 @@ pub fn length(signature: &Signature, input: &Input, domain: &Domain) -> Option<u
         let Argument::Number(bits) = input[index] else { return None };
         Some(signature.parameters[index].1.number.integer(bits) as f64)
     };
-    arithmetic::evaluate(domain.length.as_deref().unwrap_or("1"), &variable).filter(|&length| length <= LONGEST_ARRAY).map(|length| length as usize)
+    arithmetic::evaluate(domain.length.as_deref().unwrap_or("1"), &variable)
+        .filter(|&length| length <= LONGEST_ARRAY)
+        .map(|length| length as usize)
 }
 
 #[derive(Clone, Copy)]
@@ -129,7 +152,8 @@ fn pick(number: Number, domain: &Domain, style: Style, random: &mut Rng) -> u64 
         Style::Scaled => random.i128(least..=greatest) >> random.u32(..(greatest - least).max(2).ilog2()),
         Style::Edge => {
             let power = 1 << random.u32(..=greatest.max(1).ilog2());
-            [least, least, least + 1, -1, 0, 1, power - 1, power, power + 1, greatest - 1, greatest, greatest][random.usize(..12)]
+            [least, least, least + 1, -1, 0, 1, power - 1, power, power + 1, greatest - 1, greatest, greatest]
+                [random.usize(..12)]
         }
     };
     let step = i128::from(domain.multiple_of.unwrap_or(1).max(1));
@@ -150,8 +174,11 @@ pub fn parse(signature: &Signature, index: usize, text: &str, domain: &Domain) -
     if let Some(string) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         return Some(Argument::Array(string.bytes().chain([0]).map(u64::from).collect()));
     }
-    let (name, element) = text.trim_start_matches('&').trim_end_matches(']').split_once(['+', '[']).unwrap_or((text, "0"));
-    if let Some(parameter) = signature.parameters.iter().position(|(other, shape)| other == name.trim() && shape.is_pointer) {
+    let (name, element) =
+        text.trim_start_matches('&').trim_end_matches(']').split_once(['+', '[']).unwrap_or((text, "0"));
+    if let Some(parameter) =
+        signature.parameters.iter().position(|(other, shape)| other == name.trim() && shape.is_pointer)
+    {
         return Some(Argument::Into { parameter, element: element.trim().parse().ok()? });
     }
     let items = text.trim_matches(['{', '}', '[', ']']).split([',', ' ']).filter(|item| !item.is_empty());

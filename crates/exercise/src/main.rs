@@ -93,13 +93,21 @@ fn example(arguments: &str) -> String {
 
 fn main() -> ExitCode {
     // The help is translated too, so the language is needed before the command line is parsed.
-    let words: Vec<String> = std::env::args_os().flat_map(|word| word.to_string_lossy().splitn(2, '=').map(str::to_owned).collect::<Vec<_>>()).collect();
+    let words: Vec<String> = std::env::args_os()
+        .flat_map(|word| word.to_string_lossy().splitn(2, '=').map(str::to_owned).collect::<Vec<_>>())
+        .collect();
     let asked = words.iter().skip_while(|word| *word != "--lang").nth(1).cloned();
-    words::choose(asked.unwrap_or_else(|| optbook_locale::system_language(&optbook_locale::product_languages()).into()));
+    words::choose(
+        asked.unwrap_or_else(|| optbook_locale::system_language(&optbook_locale::product_languages()).into()),
+    );
     match run(Cli::parse()) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
-        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("{error:#}");
             CANNOT_CHECK.into()
@@ -110,9 +118,12 @@ fn main() -> ExitCode {
 /// The nearest folder `exercises` from here upward, or else the one in the checkout that this was built from.
 fn exercise_folder() -> anyhow::Result<PathBuf> {
     let here = std::env::current_dir()?;
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).filter(|_| std::env::var_os("CARGO").is_some());
+    let checkout =
+        Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).filter(|_| std::env::var_os("CARGO").is_some());
     let found = here.ancestors().chain(checkout).map(|folder| folder.join("exercises")).find(|folder| folder.is_dir());
-    let found = found.ok_or_else(|| words::error(message!("There is no folder `exercises` here. Go to the book's folder, or to a handout's.")))?;
+    let found = found.ok_or_else(|| {
+        words::error(message!("There is no folder `exercises` here. Go to the book's folder, or to a handout's."))
+    })?;
     Ok(found.strip_prefix(&here).unwrap_or(&found).into())
 }
 
@@ -135,9 +146,17 @@ fn run(cli: Cli) -> anyhow::Result<bool> {
     let course = &Course::load(&folder?)?;
     if let Some(language) = cli.lang.filter(|_| course.catalog.entries().next().is_none()) {
         let known = optbook_locale::product_languages();
-        anyhow::ensure!(known.contains(&language.as_str()), "there is no language `{language}`; choose from {}", known.join(", "));
+        anyhow::ensure!(
+            known.contains(&language.as_str()),
+            "there is no language `{language}`; choose from {}",
+            known.join(", ")
+        );
     }
-    let desk = &Desk { course, folder: cli.answers.unwrap_or_else(|| course.folder.with_file_name("answers")), seed: cli.seed };
+    let desk = &Desk {
+        course,
+        folder: cli.answers.unwrap_or_else(|| course.folder.with_file_name("answers")),
+        seed: cli.seed,
+    };
     let exercise = |name: &Option<String>| desk.choose(name.as_deref()).map(|index| &course.exercises[index]);
     let has_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     match &cli.command.unwrap_or(Command::Watch { name: None }) {

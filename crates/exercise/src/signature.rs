@@ -31,17 +31,21 @@ impl TryFrom<String> for Signature {
         let (head, rest) = text.split_once('(').ok_or("a signature looks like `int sum(const int *values, int n)`")?;
         let (name, returns) = declaration(head)?;
         let list = rest.trim_end_matches([')', ';', ' ']).split(',').filter(|each| !matches!(each.trim(), "" | "void"));
-        let parameter = |each| declaration(each).and_then(|(name, shape)| Ok((name, shape.ok_or("a parameter cannot be `void`")?)));
+        let parameter =
+            |each| declaration(each).and_then(|(name, shape)| Ok((name, shape.ok_or("a parameter cannot be `void`")?)));
         Ok(Signature { name, returns, parameters: list.map(parameter).collect::<Result<_, _>>()? })
     }
 }
 
 fn declaration(text: &str) -> Result<(String, Option<Shape>), String> {
     let is_pointer = text.contains('*');
-    let mut words: Vec<&str> = text.split([' ', '*']).filter(|word| !["", "const", "restrict", "volatile"].contains(word)).collect();
+    let mut words: Vec<&str> =
+        text.split([' ', '*']).filter(|word| !["", "const", "restrict", "volatile"].contains(word)).collect();
     let name = words.pop().unwrap_or_default().to_owned();
     let has = |word: &str| words.contains(&word);
-    let exact = words.first().and_then(|word| word.trim_start_matches('u').strip_prefix("int")?.strip_suffix("_t")?.parse::<usize>().ok());
+    let exact = words
+        .first()
+        .and_then(|word| word.trim_start_matches('u').strip_prefix("int")?.strip_suffix("_t")?.parse::<usize>().ok());
     let signed = !words.iter().any(|word| word.starts_with('u') || ["size_t", "bool", "_Bool"].contains(word));
     let number = match exact {
         Some(bits @ (8 | 16 | 32 | 64)) => Number::Integer { bytes: bits / 8, signed },
@@ -104,7 +108,8 @@ impl Number {
 
     pub fn show_all(self, values: &[u64]) -> String {
         const MOST: usize = 24;
-        let shown = values.iter().take(MOST).map(|&bits| self.show(bits)).chain((values.len() > MOST).then(|| "…".into()));
+        let shown =
+            values.iter().take(MOST).map(|&bits| self.show(bits)).chain((values.len() > MOST).then(|| "…".into()));
         format!("{{{}}}", shown.collect::<Vec<_>>().join(", "))
     }
 
@@ -115,15 +120,18 @@ impl Number {
             return text.parse().or_else(|_| text.trim_end_matches('f').parse()).ok().map(|real| self.of_real(real));
         };
         let (sign, digits) = text.strip_prefix('-').map_or((1, text.as_str()), |digits| (-1, digits));
-        let value = sign * match digits.trim_end_matches(['u', 'l']) {
-            "intmax" => i32::MAX.into(),
-            "intmin" => i32::MIN.into(),
-            "uintmax" => u32::MAX.into(),
-            hex if hex.starts_with("0x") => i128::from_str_radix(&hex[2..], 16).ok()?,
-            plain => plain.parse().ok().or_else(|| {
-                crate::arithmetic::evaluate(plain, &|_| None).filter(|value| value.fract() == 0.0).map(|value| value as i128)
-            })?,
-        };
+        let value = sign
+            * match digits.trim_end_matches(['u', 'l']) {
+                "intmax" => i32::MAX.into(),
+                "intmin" => i32::MIN.into(),
+                "uintmax" => u32::MAX.into(),
+                hex if hex.starts_with("0x") => i128::from_str_radix(&hex[2..], 16).ok()?,
+                plain => plain.parse().ok().or_else(|| {
+                    crate::arithmetic::evaluate(plain, &|_| None)
+                        .filter(|value| value.fract() == 0.0)
+                        .map(|value| value as i128)
+                })?,
+            };
         (self.limits().0..=self.limits().1).contains(&value).then_some(value as u64)
     }
 }

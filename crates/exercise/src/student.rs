@@ -14,7 +14,8 @@ pub fn check(desk: &Desk, exercise: &Exercise) -> anyhow::Result<bool> {
     let progress = desk.record(exercise, verdict.passed)?;
     let task = view::task(desk.course, &checker, &path)?;
     // The exit status tells the verdict, even if no one reads it.
-    let _ = write!(anstream::stdout(), "{task}\n{}\n{}", view::verdict(&verdict), view::progress(desk.course, &progress));
+    let _ =
+        write!(anstream::stdout(), "{task}\n{}\n{}", view::verdict(&verdict), view::progress(desk.course, &progress));
     Ok(verdict.passed)
 }
 

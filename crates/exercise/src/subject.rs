@@ -62,7 +62,8 @@ impl<'a> Subject<'a> {
             return say(message!("The program exited before the function returned."));
         };
         let place = trouble.stack.iter().find_map(|caller| Some((caller.place?, caller.source.as_ref()?)));
-        say(trouble.message) + &place.map(|(place, source)| format!("\n  {}:{}  {source}", place.file, place.line)).unwrap_or_default()
+        say(trouble.message)
+            + &place.map(|(place, source)| format!("\n  {}:{}  {source}", place.file, place.line)).unwrap_or_default()
     }
 }
 
@@ -76,7 +77,8 @@ impl Runner<'_> {
         for (index, argument) in input.iter().enumerate() {
             if let Argument::Array(values) = argument {
                 let number = parameters[index].1.number;
-                addresses[index] = self.machine.allocate(&to_bytes(values, number), self.alignment.max(number.bytes() as u64))?;
+                addresses[index] =
+                    self.machine.allocate(&to_bytes(values, number), self.alignment.max(number.bytes() as u64))?;
             }
         }
         let pass = |(index, argument): (usize, &Argument)| match (argument, parameters[index].1.number) {
@@ -85,21 +87,30 @@ impl Runner<'_> {
             (&Argument::Number(bits), number) if number.bytes() == 8 => machine::Argument::Long(bits),
             (&Argument::Number(bits), number) => machine::Argument::Int(number.integer(bits) as u32),
             (Argument::Array(_), _) => machine::Argument::Long(addresses[index]),
-            (&Argument::Into { parameter, element }, _) => {
-                machine::Argument::Long(addresses[parameter] + (element * parameters[parameter].1.number.bytes()) as u64)
-            }
+            (&Argument::Into { parameter, element }, _) => machine::Argument::Long(
+                addresses[parameter] + (element * parameters[parameter].1.number.bytes()) as u64,
+            ),
         };
         let outcome = self.machine.call(self.subject.function, &input.iter().enumerate().map(pass).collect::<Vec<_>>());
         let Stop::Return(returned) = &outcome.stop else { return Ok((None, outcome)) };
 
-        let mut behaviour = Behaviour { output: String::from_utf8_lossy(&outcome.stdout.bytes).into(), ..Behaviour::default() };
+        let mut behaviour =
+            Behaviour { output: String::from_utf8_lossy(&outcome.stdout.bytes).into(), ..Behaviour::default() };
         behaviour.result = returns.map(|Shape { number, is_pointer }| match number {
-            _ if is_pointer => if returned.rax == 0 { "NULL".into() } else { "?".into() },
+            _ if is_pointer => {
+                if returned.rax == 0 {
+                    "NULL".into()
+                } else {
+                    "?".into()
+                }
+            }
             Number::Integer { .. } => number.show(returned.rax),
             _ => number.show(returned.xmm0),
         });
         for (index, argument) in input.iter().enumerate() {
-            let (Argument::Array(values), (name, Shape { number, .. })) = (argument, &parameters[index]) else { continue };
+            let (Argument::Array(values), (name, Shape { number, .. })) = (argument, &parameters[index]) else {
+                continue;
+            };
             let bytes = self.machine.read(addresses[index], values.len() * number.bytes())?;
             let offset = returned.rax.wrapping_sub(addresses[index]);
             if returns.is_some_and(|shape| shape.is_pointer) && offset <= bytes.len() as u64 {
@@ -124,7 +135,8 @@ impl Behaviour {
         let mut parts: Vec<String> = self.result.iter().filter(|_| self.result != other.result).cloned().collect();
         for (index, (argument, (name, shape))) in input.iter().zip(&signature.parameters).enumerate() {
             let Argument::Array(before) = argument else { continue };
-            let [own, others] = [self, other].map(|side| side.changed.iter().find(|(at, _)| *at == index).map_or(before, |(_, after)| after));
+            let [own, others] = [self, other]
+                .map(|side| side.changed.iter().find(|(at, _)| *at == index).map_or(before, |(_, after)| after));
             let differs = |at: &usize| shape.number.show(own[*at]) != shape.number.show(others[*at]);
             match (0..own.len()).find(differs) {
                 Some(at @ 16..) => parts.push(format!("{name}[{at}] = {}", shape.number.show(own[at]))),

@@ -32,9 +32,12 @@ pub fn verify(exercises: &[&Exercise], seed: u64, verbose: bool) -> anyhow::Resu
 fn verify_one(exercise: &Exercise, seed: u64, transcript: &mut String) -> anyhow::Result<()> {
     let checker = Checker::new(exercise, seed)?;
     let cheats = exercise.cheats()?;
-    let needs_cheats = !matches!(exercise.manifest.kind, Kind::Predict | Kind::Flags | Kind::Passes | Kind::Counterexample);
+    let needs_cheats =
+        !matches!(exercise.manifest.kind, Kind::Predict | Kind::Flags | Kind::Passes | Kind::Counterexample);
     ensure!(!needs_cheats || !cheats.is_empty(), "its folder `cheats` has no wrong answer to try");
-    let answers = [(exercise.starter()?, false), (checker.solution()?, true)].into_iter().chain(cheats.into_iter().map(|cheat| (cheat, false)));
+    let answers = [(exercise.starter()?, false), (checker.solution()?, true)]
+        .into_iter()
+        .chain(cheats.into_iter().map(|cheat| (cheat, false)));
     for (answer, should_pass) in answers {
         let verdict = checker.check(&answer);
         *transcript += &format!("{DIM}{}{DIM:#}\n{}", answer.name, crate::view::verdict(&verdict));

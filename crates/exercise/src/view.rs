@@ -30,7 +30,11 @@ pub fn task(course: &Course, checker: &Checker, answer: &Path) -> anyhow::Result
         text += &format!("{DIM}{title}{DIM:#}\n{}\n", indented(&body));
     }
     let number = course.find(&exercise.name)? + 1;
-    text += &format!("{BOLD}{number}. {}{BOLD:#}  {DIM}{}{DIM:#}\n\n", course.text(&exercise.manifest.title), exercise.name);
+    text += &format!(
+        "{BOLD}{number}. {}{BOLD:#}  {DIM}{}{DIM:#}\n\n",
+        course.text(&exercise.manifest.title),
+        exercise.name
+    );
     text += &format!("{}\n\n", course.text(&exercise.manifest.task));
     if let Some(lesson) = course.lesson(exercise) {
         text += &format!("{}\n", say(message!("Lesson: {path}", path = lesson)));

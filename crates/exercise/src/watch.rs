@@ -59,7 +59,11 @@ fn work_on(desk: &Desk, index: usize) -> anyhow::Result<Option<usize>> {
             let hints = view::hints(desk.course, exercise, progress.hints.get(&exercise.name).copied().unwrap_or(0));
             let keys = say(message!("n: next   h: hint   l: list   s: solution   r: reset   q: quit"));
             let bar = view::progress(desk.course, &progress);
-            show(&format!("{task}\n{}{hints}{}\n{bar}{DIM}{keys}{DIM:#}\n", view::verdict(&verdict), std::mem::take(&mut aside)))?;
+            show(&format!(
+                "{task}\n{}{hints}{}\n{bar}{DIM}{keys}{DIM:#}\n",
+                view::verdict(&verdict),
+                std::mem::take(&mut aside)
+            ))?;
         }
         let Some(key) = key(POLL)? else { continue };
         is_stale = true;
@@ -69,7 +73,9 @@ fn work_on(desk: &Desk, index: usize) -> anyhow::Result<Option<usize>> {
                 Some(next) => return Ok(Some(next)),
                 None => aside = format!("\n{BOLD}{}{BOLD:#}\n", say(message!("You have passed every exercise."))),
             },
-            KeyCode::Char('h') => progress = desk.update(|progress| *progress.hints.entry(exercise.name.clone()).or_default() += 1)?,
+            KeyCode::Char('h') => {
+                progress = desk.update(|progress| *progress.hints.entry(exercise.name.clone()).or_default() += 1)?
+            }
             KeyCode::Char('l') => {
                 if let Some(chosen) = choose(&view::list(desk.course, &progress), index)? {
                     return Ok(Some(chosen));
@@ -121,7 +127,8 @@ fn key(wait: Duration) -> anyhow::Result<Option<KeyCode>> {
 
 /// The letter on the key, also while a Korean or Japanese input method is on.
 fn latin(typed: char) -> char {
-    let korean = "ㅜㅗㅣㄴㄱㅂㅓㅏ".chars().zip("nhlsrqjk".chars()).find(|&(jamo, _)| jamo == typed).map(|(_, letter)| letter);
+    let korean =
+        "ㅜㅗㅣㄴㄱㅂㅓㅏ".chars().zip("nhlsrqjk".chars()).find(|&(jamo, _)| jamo == typed).map(|(_, letter)| letter);
     korean.or(crate::arithmetic::normalize(&typed.to_lowercase().to_string()).chars().next()).unwrap_or(typed)
 }
 

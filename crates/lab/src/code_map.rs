@@ -94,7 +94,16 @@ impl CodeMap {
         let mut functions: Vec<PlacedFunction> = functions.collect();
         functions.dedup_by_key(|function| function.addresses.start);
         let (debug_lines, line_starts) = (OnceLock::new(), OnceLock::new());
-        CodeMap { executable, bytes, sources, listings: Vec::new(), functions, globals: Vec::new(), debug_lines, line_starts }
+        CodeMap {
+            executable,
+            bytes,
+            sources,
+            listings: Vec::new(),
+            functions,
+            globals: Vec::new(),
+            debug_lines,
+            line_starts,
+        }
     }
 
     pub fn function_index(&self, address: u64) -> Option<usize> {

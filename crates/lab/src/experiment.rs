@@ -101,10 +101,11 @@ impl Experiment {
             (self.machine.cycles.is_some(), "--cycles"),
         ];
         words.extend(models.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag)));
-        let quote = |word: &str| match word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=,./".contains(&byte)) {
-            true if !word.is_empty() => word.to_owned(),
-            _ => shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into),
-        };
+        let quote =
+            |word: &str| match word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=,./".contains(&byte)) {
+                true if !word.is_empty() => word.to_owned(),
+                _ => shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into),
+            };
         let mut line = words.into_iter().map(quote).collect::<Vec<_>>().join(" ");
         if !self.stdin.is_empty() {
             line = format!("printf %s {} | {line}", quote(&String::from_utf8_lossy(&self.stdin)));

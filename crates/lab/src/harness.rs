@@ -72,7 +72,8 @@ __builtin_memcpy(&{RESULT}, &{PREFIX}_value, sizeof {RESULT});
     /// Makes diagnostics about the harness speak of the expression alone, and only once.
     pub fn tidy(&self, diagnostics: &mut Vec<Diagnostic>, sources: &mut Sources) {
         let text = self.text();
-        let is_expression = |place: Place| text.lines().nth((place.line as usize).wrapping_sub(1)) == Some(&self.expression);
+        let is_expression =
+            |place: Place| text.lines().nth((place.line as usize).wrapping_sub(1)) == Some(&self.expression);
         let (mut seen, mut failed) = (Vec::new(), false);
         diagnostics.retain_mut(|diagnostic| {
             if diagnostic.place.file != FILE {
@@ -84,7 +85,8 @@ __builtin_memcpy(&{RESULT}, &{PREFIX}_value, sizeof {RESULT});
             diagnostic.labels.retain(|label| label.place.file != FILE);
             diagnostic.message = diagnostic.message.replace(CALLEE, &self.callee);
             // Outside the expression there is nothing to warn of, and only a first error can be news.
-            let is_news = if was_in_expression { !seen.contains(&diagnostic.message) } else { diagnostic.is_error() && !failed };
+            let is_news =
+                if was_in_expression { !seen.contains(&diagnostic.message) } else { diagnostic.is_error() && !failed };
             failed |= diagnostic.is_error();
             seen.push(diagnostic.message.clone());
             is_news

@@ -35,7 +35,8 @@ impl Image {
         let objects = parts.iter().map(object).collect::<Result<Vec<_>, _>>()?;
         let linked = compiler.link(&objects, options)?;
         let code = compiler.log.check(load(&linked.executable, compiler.log.sources.clone()))?;
-        let mut image = Image { code, map: linked.map, inputs: objects.iter().map(|object| object.file.name.clone()).collect() };
+        let mut image =
+            Image { code, map: linked.map, inputs: objects.iter().map(|object| object.file.name.clone()).collect() };
 
         let mut addresses = FxHashMap::default();
         for symbol in &image.map.symbols {
@@ -46,11 +47,16 @@ impl Image {
             }
         }
         let code = &mut image.code;
-        for (input, listing) in objects.into_iter().enumerate().filter_map(|(input, object)| Some((input, object.listing?))) {
+        for (input, listing) in
+            objects.into_iter().enumerate().filter_map(|(input, object)| Some((input, object.listing?)))
+        {
             let address = |name: Symbol| addresses.get(&(input, name)).copied();
             for (index, listed) in listing.functions.iter().enumerate() {
                 let start = address(listed.function.name);
-                if let Some(at) = start.and_then(|start| code.function_index(start)).filter(|&at| Some(code.functions[at].addresses.start) == start) {
+                if let Some(at) = start
+                    .and_then(|start| code.function_index(start))
+                    .filter(|&at| Some(code.functions[at].addresses.start) == start)
+                {
                     code.functions[at].listed = Some((code.listings.len(), index));
                 }
             }
@@ -77,7 +83,8 @@ impl Image {
     }
 
     pub fn data_size(&self) -> u64 {
-        let kept = self.map.symbols.iter().filter(|symbol| symbol.address.is_some() && symbol.kind == SymbolKind::Object);
+        let kept =
+            self.map.symbols.iter().filter(|symbol| symbol.address.is_some() && symbol.kind == SymbolKind::Object);
         kept.filter(|symbol| self.owner(symbol) == Owner::User).map(|symbol| symbol.size).sum()
     }
 

@@ -15,7 +15,8 @@ pub fn to_json(report: &Report, experiment: &Experiment) -> Value {
     absent.extend(machine.cycles.is_none().then_some("cycles"));
     let mut json = serde_json::to_value(report).expect("a report is plain data");
     simplify(&mut json, &absent);
-    json["models"] = serde_json::json!({ "caches": machine.caches, "predictor": machine.predictor, "core": machine.cycles });
+    json["models"] =
+        serde_json::json!({ "caches": machine.caches, "predictor": machine.predictor, "core": machine.cycles });
     json
 }
 

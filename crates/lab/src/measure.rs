@@ -7,7 +7,8 @@ const KEEP_IT: &str = "mark it `__attribute__((noinline))`, compile with `-fno-i
 
 pub fn find(code: &CodeMap, name: &str) -> Result<u64, Diagnostic> {
     // Compilers name a changed copy `name.constprop.0` or the like. A `name.cold` is only a piece of the function.
-    let is_copy = |symbol: &str| symbol.strip_prefix(name).is_some_and(|rest| rest.starts_with('.') && !rest.contains(".cold"));
+    let is_copy =
+        |symbol: &str| symbol.strip_prefix(name).is_some_and(|rest| rest.starts_with('.') && !rest.contains(".cold"));
     let symbols = code.executable.symbols().iter().filter(|symbol| symbol.is_function);
     let is_users = |address: u64| code.function_at(address).is_none_or(|function| function.owner == Owner::User);
     let mut found: Vec<_> = symbols.clone().filter(|symbol| symbol.name == name).collect();
@@ -19,9 +20,13 @@ pub fn find(code: &CodeMap, name: &str) -> Result<u64, Diagnostic> {
     }
     match (&found[..], inlined_into(code, name)) {
         ([only], _) => Ok(only.address),
-        ([], Some(caller)) => Err(Diagnostic::general(format!("`{name}` has no code of its own: it was inlined into `{caller}`")).help(KEEP_IT)),
+        ([], Some(caller)) => {
+            Err(Diagnostic::general(format!("`{name}` has no code of its own: it was inlined into `{caller}`"))
+                .help(KEEP_IT))
+        }
         ([], None) if is_in_source(code, name) => {
-            let message = format!("`{name}` has no code of its own: it was inlined into its callers, or removed as unused");
+            let message =
+                format!("`{name}` has no code of its own: it was inlined into its callers, or removed as unused");
             Err(Diagnostic::general(message).help(KEEP_IT))
         }
         ([], None) => Err(Diagnostic::general(format!("the program has no function called `{name}`"))),
@@ -40,9 +45,12 @@ pub fn check(code: &CodeMap, name: &str, has_run: bool) -> Result<Option<Diagnos
             let message = format!("`{name}` was also inlined into `{caller}`, where it is not counted");
             Ok(Some(Diagnostic::warning(Default::default(), message).help(KEEP_IT)))
         }
-        (false, Some(caller)) => Err(Diagnostic::general(format!("`{name}` never ran: it was inlined into `{caller}`")).help(KEEP_IT)),
+        (false, Some(caller)) => {
+            Err(Diagnostic::general(format!("`{name}` never ran: it was inlined into `{caller}`")).help(KEEP_IT))
+        }
         (false, None) => {
-            let message = format!("`{name}` never ran: no call to it was reached, or the optimizer inlined or removed the calls");
+            let message =
+                format!("`{name}` never ran: no call to it was reached, or the optimizer inlined or removed the calls");
             Err(Diagnostic::general(message).help(KEEP_IT))
         }
     }
@@ -50,7 +58,8 @@ pub fn check(code: &CodeMap, name: &str, has_run: bool) -> Result<Option<Diagnos
 
 fn inlined_into(code: &CodeMap, name: &str) -> Option<Symbol> {
     let mut functions = code.functions.iter().filter_map(|placed| Some(&code.listed(placed)?.1.function));
-    let caller = functions.find(|function| function.name != name && function.inline_sites.values().any(|site| site.callee == name));
+    let caller = functions
+        .find(|function| function.name != name && function.inline_sites.values().any(|site| site.callee == name));
     caller.map(|function| function.name)
 }
 

@@ -10,12 +10,18 @@ const FLAGS: &[&str] =
     &["-fno-pie", "-fno-stack-protector", "-fcf-protection=none", "-U_FORTIFY_SOURCE", "-gdwarf-4", "-g1", "-nostdinc"];
 
 /// Compiles `sources`, each the name and text of a C file. `entry` is what link-time optimization must keep.
-pub fn record(command: &str, recipe: &Recipe, sources: &[(&str, String)], entry: &str) -> Result<Recording, Diagnostic> {
+pub fn record(
+    command: &str,
+    recipe: &Recipe,
+    sources: &[(&str, String)],
+    entry: &str,
+) -> Result<Recording, Diagnostic> {
     let words = shlex::split(command).filter(|words| !words.is_empty());
     let words = words.ok_or_else(|| Diagnostic::general(format!("`{command}` is not a command")))?;
     let folder = tempfile::tempdir().map_err(file_error)?;
     let scratch = folder.path();
-    let directory = if recipe.host_files { std::env::current_dir().map_err(file_error)? } else { scratch.join("files") };
+    let directory =
+        if recipe.host_files { std::env::current_dir().map_err(file_error)? } else { scratch.join("files") };
     let start = || {
         let mut process = Command::new(&words[0]);
         process.args(&words[1..]).current_dir(&directory);
@@ -37,7 +43,11 @@ pub fn record(command: &str, recipe: &Recipe, sources: &[(&str, String)], entry:
         for &index in indices {
             let (name, text) = &sources[index];
             let copy = format!("{index}.c");
-            write(scratch, &copy, format!("#line 1 \"{}\"\n{text}", name.replace('\\', "\\\\").replace('"', "\\\"")).as_bytes())?;
+            write(
+                scratch,
+                &copy,
+                format!("#line 1 \"{}\"\n{text}", name.replace('\\', "\\\\").replace('"', "\\\"")).as_bytes(),
+            )?;
             process.arg("-iquote").arg(Path::new(".").join(name).with_file_name("")).arg(scratch.join(copy));
         }
         output(process.arg("-o").arg(scratch.join("out")), command).map(drop)
@@ -76,7 +86,12 @@ fn essentials(assembly: &str, folders: &[&Path]) -> String {
         let is_debug_label = [".LVL", ".LBB", ".LBE", ".LBI", ".LVU"]
             .iter()
             .any(|stem| first.strip_prefix(stem).is_some_and(|rest| rest.trim_end_matches(':').parse::<u32>().is_ok()));
-        if in_debug_section || is_debug_label || first.starts_with('#') || first.starts_with(".cfi_") || first == ".ident" {
+        if in_debug_section
+            || is_debug_label
+            || first.starts_with('#')
+            || first.starts_with(".cfi_")
+            || first == ".ident"
+        {
             continue;
         }
         let mut line = line.to_owned();

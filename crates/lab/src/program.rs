@@ -6,7 +6,9 @@ use crate::image::Image;
 use crate::report::{Ir, Pass, Stop};
 use crate::translate::{self, Inputs};
 use crate::value::{self, Typed};
-use crate::{Entry, Experiment, Failure, Recipe, Recording, Report, Toolchain, Wanted, describe, measure, stages, trim};
+use crate::{
+    Entry, Experiment, Failure, Recipe, Recording, Report, Toolchain, Wanted, describe, measure, stages, trim,
+};
 use optbook_asm::GlobalVariable;
 use optbook_base::{Diagnostic, Place, SourceType, Symbol};
 use optbook_compiler::{Compiler, Failed, Files, Log, Options, Part};
@@ -55,7 +57,9 @@ fn with_inputs<T>(
 /// Runs a gcc-like `command` on the experiment's C files, and keeps its assembly for [`Toolchain::Recorded`].
 pub fn record(command: &str, experiment: &Experiment) -> Result<Recording, Failure> {
     let recipe = Recipe { toolchain: Toolchain::Command(command.into()), ..experiment.recipe.clone() };
-    with_inputs(&recipe, &experiment.entry, false, |_, inputs| Ok(inputs.record(command, &recipe, &experiment.entry)?))
+    with_inputs(&recipe, &experiment.entry, false, |_, inputs| {
+        Ok(inputs.record(command, &recipe, &experiment.entry)?)
+    })
 }
 
 impl Program {
@@ -65,7 +69,9 @@ impl Program {
             && file.extension() != "o"
         {
             if let Entry::Call(_) = entry {
-                return Err(Diagnostic::general("a call needs the source, and this is an executable").help("try `--measure`").into());
+                return Err(Diagnostic::general("a call needs the source, and this is an executable")
+                    .help("try `--measure`")
+                    .into());
             }
             let (image, log, options) = (Image::of_executable(file)?, Log::default(), Options::default());
             return Ok(Program { image, log, options, compiler: String::new(), ir: None, stages: Vec::new() });
@@ -76,17 +82,24 @@ impl Program {
                 Toolchain::Command(command) => Some(inputs.record(command, recipe, entry)?),
                 Toolchain::Recorded(recording) => Some(recording.clone()),
             };
-            let Ok(parts) = inputs.into_parts(&mut compiler, recording.as_ref()) else { return Err(compiler.log.into()) };
+            let Ok(parts) = inputs.into_parts(&mut compiler, recording.as_ref()) else {
+                return Err(compiler.log.into());
+            };
             let link = match entry {
                 Entry::Main | Entry::Measure(_) => optbook_link::Options::default(),
                 Entry::Call(_) => optbook_link::Options { entry: Some(harness::START.into()), ..Default::default() },
-                Entry::Functions(names) => {
-                    optbook_link::Options { entry: None, roots: names.iter().map(|name| name.as_str().into()).collect(), ..Default::default() }
-                }
+                Entry::Functions(names) => optbook_link::Options {
+                    entry: None,
+                    roots: names.iter().map(|name| name.as_str().into()).collect(),
+                    ..Default::default()
+                },
                 Entry::Nothing => optbook_link::Options { entry: None, allow_undefined: true, ..Default::default() },
             };
             let program = Program::from_parts(compiler, parts, link, wanted)?;
-            Ok(Program { compiler: recording.map_or(program.compiler.clone(), |recording| recording.version), ..program })
+            Ok(Program {
+                compiler: recording.map_or(program.compiler.clone(), |recording| recording.version),
+                ..program
+            })
         })?;
         if let Entry::Call(call) = entry {
             Harness::new(call)?.tidy(&mut program.log.diagnostics, &mut program.log.sources);
@@ -111,7 +124,14 @@ impl Program {
         let Ok((image, ir, stages)) = finish(&mut compiler) else { return Err(compiler.log.into()) };
         let mut log = compiler.log;
         log.remarks.retain(harness::is_not_about_it);
-        Ok(Program { image, log, options: compiler.options.clone(), compiler: optbook_compiler::VERSION.into(), ir, stages })
+        Ok(Program {
+            image,
+            log,
+            options: compiler.options.clone(),
+            compiler: optbook_compiler::VERSION.into(),
+            ir,
+            stages,
+        })
     }
 
     /// What the compiler had to say, ready for standard error.
@@ -149,9 +169,14 @@ impl Program {
         }
         let (machine, outcome) = execute(&self.image.code, experiment, &experiment.machine, streams)?;
         let mut report = self.describe(Some(&outcome), experiment.wanted);
-        report.result = result(&self.image.code, &machine).filter(|_| matches!(outcome.stop, optbook_machine::Stop::Return(_)));
+        report.result =
+            result(&self.image.code, &machine).filter(|_| matches!(outcome.stop, optbook_machine::Stop::Return(_)));
         if let Entry::Measure(function) = &experiment.entry {
-            report.warnings.extend(measure::check(&self.image.code, function, outcome.entries > 0 || report.stop != Stop::Exit)?);
+            report.warnings.extend(measure::check(
+                &self.image.code,
+                function,
+                outcome.entries > 0 || report.stop != Stop::Exit,
+            )?);
         }
         let counting = optbook_machine::Options { steps: None, regions: false, ..experiment.machine.clone() };
         for (pass, (_, image)) in report.passes.iter_mut().zip(&self.stages) {
@@ -164,7 +189,10 @@ impl Program {
     pub(crate) fn run_call(&self, machine: &mut Machine, wanted: Wanted) -> Result<Report, Failure> {
         let outcome = call(&self.image.code, machine)?;
         let has_returned = matches!(outcome.stop, optbook_machine::Stop::Return(_));
-        Ok(Report { result: result(&self.image.code, machine).filter(|_| has_returned), ..self.describe(Some(&outcome), wanted) })
+        Ok(Report {
+            result: result(&self.image.code, machine).filter(|_| has_returned),
+            ..self.describe(Some(&outcome), wanted)
+        })
     }
 
     /// The report on one run or call, or with none, on the code alone.
@@ -175,7 +203,11 @@ impl Program {
             code_size: self.image.code_size(),
             data_size: self.image.data_size(),
             warnings: self.log.diagnostics.clone(),
-            remarks: if wanted.remarks || self.options.show_remarks != (false, false) { self.log.remarks.clone() } else { Vec::new() },
+            remarks: if wanted.remarks || self.options.show_remarks != (false, false) {
+                self.log.remarks.clone()
+            } else {
+                Vec::new()
+            },
             ir: self.ir.clone(),
             passes: self.stages.iter().map(|(pass, _)| pass.clone()).collect(),
             link_map: if wanted.link_map { self.image.link_map() } else { Vec::new() },
@@ -193,7 +225,12 @@ impl Program {
     }
 }
 
-fn execute(code: &CodeMap, experiment: &Experiment, options: &optbook_machine::Options, streams: Streams) -> Result<(Machine, Outcome), Diagnostic> {
+fn execute(
+    code: &CodeMap,
+    experiment: &Experiment,
+    options: &optbook_machine::Options,
+    streams: Streams,
+) -> Result<(Machine, Outcome), Diagnostic> {
     let mut machine = Machine::new(&code.executable, options).map_err(machine_error)?;
     machine.set_stdin(&experiment.stdin);
     machine.connect(streams);
@@ -214,7 +251,10 @@ fn call(code: &CodeMap, machine: &mut Machine) -> Result<Outcome, Diagnostic> {
     machine.set_measure(Some(value::unsigned(&callee)));
     let outcome = machine.call(address(harness::START).ok_or_else(lost)?, &[]);
     if outcome.entries == 0 && outcome.stop.backtrace().is_none() {
-        let name = code.function_at(value::unsigned(&callee)).filter(|function| function.owner != Owner::Harness).map(|function| function.name);
+        let name = code
+            .function_at(value::unsigned(&callee))
+            .filter(|function| function.owner != Owner::Harness)
+            .map(|function| function.name);
         return Err(Diagnostic::general(format!("the expression never called `{}`", name.unwrap_or_default())));
     }
     Ok(outcome)
@@ -223,7 +263,8 @@ fn call(code: &CodeMap, machine: &mut Machine) -> Result<Outcome, Diagnostic> {
 /// The value that the harness's call left behind.
 fn result(code: &CodeMap, machine: &Machine) -> Option<String> {
     let (_, address, ty) = code.variables().find(|(global, ..)| global.name == harness::RESULT)?;
-    let is_nothing = matches!(ty.kind(), SourceType::Record { name: Some(name), .. } if name.starts_with(harness::PREFIX));
+    let is_nothing =
+        matches!(ty.kind(), SourceType::Record { name: Some(name), .. } if name.starts_with(harness::PREFIX));
     (!is_nothing).then(|| show(machine, address, ty))
 }
 

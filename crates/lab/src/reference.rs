@@ -66,7 +66,10 @@ pub fn registers() -> Vec<Entry> {
 }
 
 fn argument(position: u32) -> Message {
-    message!("Holds integer or pointer argument number {position} at a call. A call may change it.", position = position)
+    message!(
+        "Holds integer or pointer argument number {position} at a call. A call may change it.",
+        position = position
+    )
 }
 
 #[rustfmt::skip]

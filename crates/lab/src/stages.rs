@@ -18,15 +18,25 @@ struct Step {
 }
 
 /// Optimizes `parts`. Given a way to `link`, it returns the program before any pass and after each that changed it.
-pub fn optimize(compiler: &mut Compiler, parts: &mut [Part], link: Option<&optbook_link::Options>) -> Result<Vec<(Pass, Image)>, Failed> {
+pub fn optimize(
+    compiler: &mut Compiler,
+    parts: &mut [Part],
+    link: Option<&optbook_link::Options>,
+) -> Result<Vec<(Pass, Image)>, Failed> {
     let mut current = if link.is_some() { parts.to_vec() } else { Vec::new() };
     let description = message!("The code as the front end wrote it, before any pass.");
-    let mut steps = BTreeMap::from([(0, Step { name: "source", description, remarks: Vec::new(), changed: Vec::new() })]);
+    let mut steps =
+        BTreeMap::from([(0, Step { name: "source", description, remarks: Vec::new(), changed: Vec::new() })]);
     for (index, part) in parts.iter_mut().enumerate() {
         let Part::Ir(module, stage) = part else { continue };
         compiler.optimize(module, *stage, &mut |seen, module| {
             if link.is_some() {
-                let new = || Step { name: seen.pass.name, description: (seen.pass.description)(), remarks: Vec::new(), changed: Vec::new() };
+                let new = || Step {
+                    name: seen.pass.name,
+                    description: (seen.pass.description)(),
+                    remarks: Vec::new(),
+                    changed: Vec::new(),
+                };
                 let step = steps.entry(seen.number).or_insert_with(new);
                 step.remarks.extend(seen.remarks.iter().filter(|remark| harness::is_not_about_it(remark)).cloned());
                 step.changed.extend(seen.changed.then(|| (index, module.clone())));
@@ -48,8 +58,16 @@ pub fn optimize(compiler: &mut Compiler, parts: &mut [Part], link: Option<&optbo
         let ir = trim::shown_ir(current.iter().filter_map(Part::module));
         if stages.last().is_none_or(|(previous, _)| previous.ir != ir) {
             let mut quiet = compiler.fork();
-            let image = Image::link(&mut quiet, &current, link).map_err(|Failed| compiler.log.fail(quiet.log.diagnostics))?;
-            let pass = Pass { name: name.into(), description, ir, counts: Default::default(), code_size: image.code_size(), remarks };
+            let image =
+                Image::link(&mut quiet, &current, link).map_err(|Failed| compiler.log.fail(quiet.log.diagnostics))?;
+            let pass = Pass {
+                name: name.into(),
+                description,
+                ir,
+                counts: Default::default(),
+                code_size: image.code_size(),
+                remarks,
+            };
             stages.push((pass, image));
         }
     }

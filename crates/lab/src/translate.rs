@@ -12,7 +12,8 @@ pub fn options(recipe: &Recipe) -> Result<Options, Diagnostic> {
     if recipe.toolchain == Toolchain::Optbook {
         return Options::parse(&recipe.flags);
     }
-    let is_ours = |flag: &String| ["-Wl,", "-D", "-U", "-I"].iter().any(|stem| flag.starts_with(stem)) || flag == "-nostdlib";
+    let is_ours =
+        |flag: &String| ["-Wl,", "-D", "-U", "-I"].iter().any(|stem| flag.starts_with(stem)) || flag == "-nostdlib";
     let after_valued = |index: usize| index > 0 && ["-D", "-U", "-I"].contains(&recipe.flags[index - 1].as_str());
     let ours = recipe.flags.iter().enumerate().filter(|&(index, flag)| is_ours(flag) || after_valued(index));
     Options::parse(&ours.map(|(_, flag)| flag.as_str()).chain(["-w"]).collect::<Vec<_>>())
@@ -59,7 +60,9 @@ impl Inputs {
         let mentions = |text: &str| text.split(|c| !harness::is_word_character(c)).any(|word| word == callee);
         let defines = |unit: &Unit| {
             let module = Compiler::new(compiler.options, compiler.files).translate_c(unit.clone());
-            module.is_ok_and(|module| module.definitions().any(|function| function.source.is_some_and(|(name, _)| name == callee)))
+            module.is_ok_and(|module| {
+                module.definitions().any(|function| function.source.is_some_and(|(name, _)| name == callee))
+            })
         };
         let mut indices = 0..self.units.len();
         let chosen = match self.units.len() {
@@ -94,7 +97,8 @@ impl Inputs {
     pub fn into_parts(self, compiler: &mut Compiler, recording: Option<&Recording>) -> Result<Vec<Part>, Failed> {
         let Inputs { others: mut parts, units } = self;
         let Some(recording) = recording else {
-            let modules: Vec<_> = units.into_iter().map(|(position, unit)| (position, compiler.translate_c(unit))).collect();
+            let modules: Vec<_> =
+                units.into_iter().map(|(position, unit)| (position, compiler.translate_c(unit))).collect();
             for (position, module) in modules {
                 parts.push((position, compiler.part(module?)));
             }
@@ -103,12 +107,15 @@ impl Inputs {
         };
         let is_merged = recording.assembly.len() != units.len();
         for (index, assembly) in recording.assembly.iter().enumerate() {
-            let (position, name) = units.get(index).map_or((0, Symbol::default()), |(position, unit)| (*position, unit[0].name));
+            let (position, name) =
+                units.get(index).map_or((0, Symbol::default()), |(position, unit)| (*position, unit[0].name));
             let source = SourceFile { name: format!("{name}.s").into(), text: assembly.as_str().into() };
             compiler.log.sources.add(source.name, source.text.clone());
             let mut object = compiler.assemble(&source, true)?;
             object.file.name = name.to_string();
-            for (_, unit) in units.iter().enumerate().filter(|(other, _)| is_merged || *other == index).map(|(_, unit)| unit) {
+            for (_, unit) in
+                units.iter().enumerate().filter(|(other, _)| is_merged || *other == index).map(|(_, unit)| unit)
+            {
                 // Another compiler may take C that we refuse. Then its code just goes without types.
                 let mut ours = Compiler::new(compiler.options, compiler.files);
                 ours.translate_c(unit.clone()).iter().for_each(|module| add_types(&mut object, module));

@@ -32,7 +32,8 @@ pub fn real(bytes: &[u8]) -> String {
 /// The string at `address`, in quotes. `byte_at` reads the memory.
 pub fn string(address: u64, byte_at: impl Fn(u64) -> Option<u8>) -> Option<String> {
     byte_at(address)?;
-    let bytes: Vec<u8> = (address..address + MOST_CHARACTERS).map_while(byte_at).take_while(|&byte| byte != 0).collect();
+    let bytes: Vec<u8> =
+        (address..address + MOST_CHARACTERS).map_while(byte_at).take_while(|&byte| byte != 0).collect();
     Some(quoted(&bytes) + if bytes.len() as u64 == MOST_CHARACTERS { "…" } else { "" })
 }
 
@@ -58,7 +59,9 @@ impl<'a> Typed<'a> {
         match *self.kind() {
             SourceType::Void | SourceType::Function { .. } => 0,
             SourceType::Bool => 1,
-            SourceType::Integer { size, .. } | SourceType::Float { size, .. } | SourceType::Enum { size, .. } => size.into(),
+            SourceType::Integer { size, .. } | SourceType::Float { size, .. } | SourceType::Enum { size, .. } => {
+                size.into()
+            }
             SourceType::Pointer(_) => 8,
             SourceType::Array { element, length } => self.other(element).size().saturating_mul(length.unwrap_or(0)),
             SourceType::Record { size, .. } => size,
@@ -66,7 +69,10 @@ impl<'a> Typed<'a> {
     }
 
     pub fn is_scalar(self) -> bool {
-        !matches!(self.kind(), SourceType::Void | SourceType::Array { .. } | SourceType::Record { .. } | SourceType::Function { .. })
+        !matches!(
+            self.kind(),
+            SourceType::Void | SourceType::Array { .. } | SourceType::Record { .. } | SourceType::Function { .. }
+        )
     }
 
     pub fn is_plain_char(self) -> bool {
@@ -77,7 +83,9 @@ impl<'a> Typed<'a> {
     pub fn show(self, bytes: &[u8], pointer: &dyn Fn(u64, Typed) -> Option<String>) -> String {
         let own = &bytes[..bytes.len().min(self.size() as usize)];
         match self.kind() {
-            SourceType::Array { element, length } => self.other(*element).show_elements(own, length.unwrap_or(0), pointer),
+            SourceType::Array { element, length } => {
+                self.other(*element).show_elements(own, length.unwrap_or(0), pointer)
+            }
             SourceType::Record { members, .. } => {
                 let shown = members.iter().filter(|member| member.name.is_some() || member.bits.is_none());
                 let parts: Vec<String> = shown.map(|member| self.show_member(member, own, pointer)).collect();

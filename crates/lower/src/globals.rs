@@ -7,7 +7,9 @@ use cranelift_entity::EntitySet;
 use optbook_base::{SourceType, SourceTypeId, Symbol};
 use optbook_front::typed::{self, Definition, GlobalId, Unit};
 use optbook_front::types::Type as CType;
-use optbook_ir::{Attributes, Function, Global, Initializer, Inlining, Linkage, Module, Passing, Relocation, Signature, Value};
+use optbook_ir::{
+    Attributes, Function, Global, Initializer, Inlining, Linkage, Module, Passing, Relocation, Signature, Value,
+};
 use rustc_hash::FxHashMap;
 
 pub struct Globals<'a> {
@@ -150,8 +152,10 @@ impl<'a> Globals<'a> {
                 self.address(target);
                 Relocation { offset, symbol: self.unit.globals[target].symbol, addend }
             });
-            data.initializer = Some(Initializer { bytes: definition.bytes.clone(), relocations: relocations.collect() });
-            (data.size, data.align, data.constant) = (definition.size, definition.align as u32, definition.is_read_only);
+            data.initializer =
+                Some(Initializer { bytes: definition.bytes.clone(), relocations: relocations.collect() });
+            (data.size, data.align, data.constant) =
+                (definition.size, definition.align as u32, definition.is_read_only);
             // The ABI promises this alignment for arrays, and other compilers' vector code relies on it.
             if types.is_array(global.ty) && data.size >= 16 && !definition.is_string && data.section.is_none() {
                 data.align = data.align.max(16);

@@ -11,7 +11,9 @@ use std::process::ExitCode;
 
 /// Run one program at several levels or under several compilers, and show the counts side by side
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  optbook compare sum.c --call 'sum((int[]){3, 1, 4}, 3)' --levels O0,O2 --compiler optbook --compiler gcc")]
+#[command(
+    after_help = "Example:\n  optbook compare sum.c --call 'sum((int[]){3, 1, 4}, 3)' --levels O0,O2 --compiler optbook --compiler gcc"
+)]
 pub struct Args {
     /// The levels to compare [default: O0,O1,O2,O3, unless there are variants]
     #[arg(long, value_delimiter = ',', value_name = "LEVEL")]
@@ -42,7 +44,10 @@ pub fn run(mut args: Args, flags: Vec<String>) -> anyhow::Result<ExitCode> {
     for compiler in [None].into_iter().chain(peers.map(Some)) {
         for variant in &variants {
             let mut experiment = base.clone();
-            experiment.recipe.flags.extend(shlex::split(variant).with_context(|| format!("a quote is open in `{variant}`"))?);
+            experiment
+                .recipe
+                .flags
+                .extend(shlex::split(variant).with_context(|| format!("a quote is open in `{variant}`"))?);
             experiment.recipe.toolchain = compiler.clone().map_or(Toolchain::Optbook, Toolchain::Command);
             experiments.push((format!("{} {variant}", compiler.as_deref().unwrap_or("optbook")), experiment));
         }
@@ -82,7 +87,8 @@ fn print(out: &mut impl Write, experiment: &Experiment, names: Vec<&str>, report
     let mut rows = vec![titles.map(String::from).collect::<Vec<_>>()];
     let first = &reports[0];
     for (name, report) in names.iter().zip(reports) {
-        let share = format!("{:.0}%", 100.0 * report.counts.instructions as f64 / first.counts.instructions.max(1) as f64);
+        let share =
+            format!("{:.0}%", 100.0 * report.counts.instructions as f64 / first.counts.instructions.max(1) as f64);
         let mut result = match report.stop {
             Stop::Exit => report.result.clone().unwrap_or_else(|| format!("exit {}", report.exit_code)),
             Stop::Fault | Stop::Limit => "stopped".into(),

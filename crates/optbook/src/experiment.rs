@@ -94,7 +94,9 @@ pub fn take_compiler_flags(cli: &clap::Command, words: Vec<OsString>) -> (Vec<Os
     while let Some(word) = words.next() {
         match word.to_str().unwrap_or_default() {
             "--" => kept.extend([word].into_iter().chain(words.by_ref())),
-            option if option.strip_prefix("--").is_some_and(takes_value) => kept.extend([word].into_iter().chain(words.next())),
+            option if option.strip_prefix("--").is_some_and(takes_value) => {
+                kept.extend([word].into_iter().chain(words.next()))
+            }
             flag if flag.starts_with('-') && !flag.starts_with("--") && !matches!(flag, "-" | "-h") => {
                 let value = if optbook_compiler::Options::takes_value(flag) { words.next() } else { None };
                 flags.extend([word].iter().chain(&value).map(|word| word.to_string_lossy().into_owned()));

@@ -38,7 +38,9 @@ enum Command {
     Repl(repl::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(optbook completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -51,7 +53,9 @@ fn main() -> ExitCode {
 fn dispatch() -> anyhow::Result<ExitCode> {
     let (words, flags) = experiment::take_compiler_flags(&Cli::command(), std::env::args_os().collect());
     match Cli::parse_from(words).command {
-        Command::Cc { words } => Ok(optbook_compiler::cc(&words, optbook_runtime::library(), terminal::errors_in_colour())),
+        Command::Cc { words } => {
+            Ok(optbook_compiler::cc(&words, optbook_runtime::library(), terminal::errors_in_colour()))
+        }
         Command::Run(args) => run::run(args, flags),
         Command::Trace(args) => trace::run(args, flags),
         Command::Compare(args) => compare::run(args, flags),

@@ -40,13 +40,22 @@ pub fn run(args: Args, flags: Vec<String>) -> anyhow::Result<ExitCode> {
     }
     let mut input = String::new();
     loop {
-        let prompt = if !is_terminal { "" } else if input.is_empty() { "c> " } else { ".. " };
+        let prompt = if !is_terminal {
+            ""
+        } else if input.is_empty() {
+            "c> "
+        } else {
+            ".. "
+        };
         let has_ended = match editor.readline(prompt) {
             Ok(line) => {
                 input += line.trim_start_matches('\u{feff}');
                 input.push('\n');
                 // An empty line gives up on an input that will not close, if someone is typing it.
-                if !(input.trim_start().starts_with(':') || is_complete(&input) || is_terminal && input.ends_with("\n\n\n")) {
+                if !(input.trim_start().starts_with(':')
+                    || is_complete(&input)
+                    || is_terminal && input.ends_with("\n\n\n"))
+                {
                     continue;
                 }
                 false
@@ -80,7 +89,9 @@ pub fn run(args: Args, flags: Vec<String>) -> anyhow::Result<ExitCode> {
 fn answer(session: &mut Session, text: &str) -> anyhow::Result<()> {
     let out = &mut anstream::stdout();
     let Some(command) = text.strip_prefix(':') else {
-        return optbook_lab::repl::pieces(text).into_iter().try_for_each(|piece| print_reply(out, &session.enter(piece)?));
+        return optbook_lab::repl::pieces(text)
+            .into_iter()
+            .try_for_each(|piece| print_reply(out, &session.enter(piece)?));
     };
     let (name, argument) = command.split_once(' ').map_or((command, ""), |(name, argument)| (name, argument.trim()));
     let function = Some(argument).filter(|name| !name.is_empty());

@@ -91,9 +91,10 @@ fn print(out: &mut impl Write, report: &Report, parts: &[Part]) -> std::io::Resu
         let ran = report.functions.iter().filter(|function| function.counts.instructions > 0);
         match part {
             Part::Function => ran.for_each(|function| row(function.counts, &[&function.name])),
-            Part::Line => {
-                report.lines.iter().for_each(|line| row(line.counts, &[&format!("{}:{}", line.file, line.line), line.source.trim()]))
-            }
+            Part::Line => report
+                .lines
+                .iter()
+                .for_each(|line| row(line.counts, &[&format!("{}:{}", line.file, line.line), line.source.trim()])),
             Part::Instruction => {
                 for function in ran {
                     for (index, each) in function.rows.iter().enumerate() {

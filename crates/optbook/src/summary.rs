@@ -48,7 +48,9 @@ pub fn totals(out: &mut impl Write, report: &Report, machine: &Options) -> Resul
         line("deepest stack", regions.deepest_stack, "bytes".into())?;
     }
     if let Some(caches) = machine.caches {
-        let shape = |Geometry { size, ways, line }| format!("model: {} bytes, {ways} ways, {line}-byte lines", grouped(size.into()));
+        let shape = |Geometry { size, ways, line }| {
+            format!("model: {} bytes, {ways} ways, {line}-byte lines", grouped(size.into()))
+        };
         line("instruction misses", counts.instruction_misses, shape(caches.instructions))?;
         line("data misses", counts.data_misses, shape(caches.data))?;
         line("last-level misses", counts.last_level_misses, shape(caches.last_level))?;
@@ -58,7 +60,11 @@ pub fn totals(out: &mut impl Write, report: &Report, machine: &Options) -> Resul
         line("mispredictions", counts.mispredictions, shape)?;
     }
     if let Some(core) = machine.cycles {
-        line("estimated cycles", counts.cycles, format!("model: {} instructions a cycle, {} in flight", core.width, core.window))?;
+        line(
+            "estimated cycles",
+            counts.cycles,
+            format!("model: {} instructions a cycle, {} in flight", core.width, core.window),
+        )?;
     }
     Ok(())
 }

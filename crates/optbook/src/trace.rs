@@ -56,7 +56,13 @@ pub fn run(args: Args, flags: Vec<String>) -> anyhow::Result<ExitCode> {
     Ok(report.exit_code.into())
 }
 
-fn print_steps(out: &mut impl Write, program: &Program, report: &Report, intel: bool, language: &str) -> std::io::Result<()> {
+fn print_steps(
+    out: &mut impl Write,
+    program: &Program,
+    report: &Report,
+    intel: bool,
+    language: &str,
+) -> std::io::Result<()> {
     let Some(steps) = &report.steps else { return Ok(()) };
     let words = optbook_locale::product(language);
     let (mut heading, mut last) = (None, 0);
@@ -74,7 +80,13 @@ fn print_steps(out: &mut impl Write, program: &Program, report: &Report, intel: 
             writeln!(out, "{DIM}{}{place}{DIM:#}  {BOLD}{source}{BOLD:#}", function.name)?;
         }
         let text = if intel { &row.intel } else { &row.att };
-        writeln!(out, "{:>7} {text:<30} {ACCENT}{:<32}{ACCENT:#} {DIM}{}{DIM:#}", last, changes(step), words.say(&row.note))?;
+        writeln!(
+            out,
+            "{:>7} {text:<30} {ACCENT}{:<32}{ACCENT:#} {DIM}{}{DIM:#}",
+            last,
+            changes(step),
+            words.say(&row.note)
+        )?;
     }
     if report.counts.instructions > last {
         writeln!(out, "{DIM}        … {} instructions left out{DIM:#}", grouped(report.counts.instructions - last))?;
@@ -84,10 +96,12 @@ fn print_steps(out: &mut impl Write, program: &Program, report: &Report, intel: 
 
 fn changes(step: &Step) -> String {
     let state = &step.state;
-    let holding = |variable: Option<optbook_base::Symbol>| variable.map(|name| format!(" ({name})")).unwrap_or_default();
+    let holding =
+        |variable: Option<optbook_base::Symbol>| variable.map(|name| format!(" ({name})")).unwrap_or_default();
     let registers = state.registers.iter().filter(|register| register.changed);
-    let mut parts: Vec<String> =
-        registers.map(|register| format!("%{}{} = {}", register.name, holding(register.variable), register.value)).collect();
+    let mut parts: Vec<String> = registers
+        .map(|register| format!("%{}{} = {}", register.name, holding(register.variable), register.value))
+        .collect();
     for vector in state.vectors.iter().filter(|vector| vector.changed) {
         parts.push(format!("%{}{} = [{}]", vector.name, holding(vector.variable), vector.lanes.join(", ")));
     }

@@ -30,7 +30,8 @@ pub fn check(checker: &Checker, answer: &File) -> anyhow::Result<String> {
     for (&figure, &budget) in &key.budgets {
         let cost = figure.of(&report);
         exceeded = exceeded.or((cost > budget).then_some(figure));
-        let line = message!("{figure}: {cost}, with a budget of {budget}", cost = cost, budget = budget).with("figure", figure.name());
+        let line = message!("{figure}: {cost}, with a budget of {budget}", cost = cost, budget = budget)
+            .with("figure", figure.name());
         lines.push(format!("{} {}", if cost > budget { "✗" } else { "✓" }, say(line)));
     }
     let unmet = unmet_requirements(manifest, &report);
@@ -58,7 +59,8 @@ fn try_case(manifest: &Manifest, subject: &Subject, runner: &mut Runner, case: &
     let complaint = match (&behaviour, &outcome.stop) {
         (None, _) => subject.trouble(&outcome),
         (Some(actual), _) if *actual != case.expected => {
-            let expected = message!("expected: {value}", value = case.expected.show_against(actual, signature, &case.input));
+            let expected =
+                message!("expected: {value}", value = case.expected.show_against(actual, signature, &case.input));
             let yours = message!("yours: {value}", value = actual.show_against(&case.expected, signature, &case.input));
             format!("  {}\n  {}", say(expected), say(yours))
         }
@@ -83,19 +85,33 @@ fn unmet_requirements(manifest: &Manifest, report: &Report) -> Vec<String> {
         done.any(|remark| remark.pass == pass && kind.is_none_or(|kind| remark.kind == kind))
     };
     let require = &manifest.require;
-    let missing = require.uses.iter().filter(|word| !has(word)).map(|word| message!("The code must use `{word}`.", word = word));
-    let present = require.avoids.iter().filter(has).map(|word| message!("The code must not use `{word}`.", word = word));
+    let missing =
+        require.uses.iter().filter(|word| !has(word)).map(|word| message!("The code must use `{word}`.", word = word));
+    let present =
+        require.avoids.iter().filter(has).map(|word| message!("The code must not use `{word}`.", word = word));
     let undone = require.remarks.iter().filter(|wanted| !is_done(wanted));
-    let undone = undone.map(|wanted| message!("The pass `{pass}` does not do its work yet.", pass = wanted.split(':').next().unwrap_or_default()));
+    let undone = undone.map(|wanted| {
+        message!("The pass `{pass}` does not do its work yet.", pass = wanted.split(':').next().unwrap_or_default())
+    });
     missing.chain(present).chain(undone).map(say).collect()
 }
 
 fn hottest_lines(figure: Figure, report: &Report) -> Vec<String> {
-    let mut lines: Vec<_> = report.lines.iter().filter_map(|line| Some((figure.within(line.counts).filter(|&cost| cost > 0)?, line))).collect();
+    let mut lines: Vec<_> = report
+        .lines
+        .iter()
+        .filter_map(|line| Some((figure.within(line.counts).filter(|&cost| cost > 0)?, line)))
+        .collect();
     lines.sort_by_key(|&(cost, _)| std::cmp::Reverse(cost));
-    let heading = (!lines.is_empty()).then(|| format!("\n{}", say(message!("The lines with the most {figure}:").with("figure", figure.name()))));
-    let place = |line: &optbook_lab::report::Line| format!("{}:{}", crate::course::file_name(line.file.as_str().as_ref()), line.line);
-    let shown = lines.into_iter().take(HOTTEST_LINES).map(|(cost, line)| format!("{cost:>9}  {}  {}", place(line), line.source.trim()));
+    let heading = (!lines.is_empty())
+        .then(|| format!("\n{}", say(message!("The lines with the most {figure}:").with("figure", figure.name()))));
+    let place = |line: &optbook_lab::report::Line| {
+        format!("{}:{}", crate::course::file_name(line.file.as_str().as_ref()), line.line)
+    };
+    let shown = lines
+        .into_iter()
+        .take(HOTTEST_LINES)
+        .map(|(cost, line)| format!("{cost:>9}  {}  {}", place(line), line.source.trim()));
     heading.into_iter().chain(shown).collect()
 }
 
@@ -104,7 +120,9 @@ fn refusals(manifest: &Manifest, report: &Report) -> Vec<String> {
     let wanted = &manifest.require.remarks;
     let matters = |pass: &str| wanted.is_empty() || wanted.iter().any(|each| each.split(':').next() == Some(pass));
     let refused = report.remarks.iter().filter(|remark| remark.outcome == Said::Refused && matters(&remark.pass));
-    let line = |remark: &optbook_base::Remark| format!("  {}:{}  {} [{}]", remark.place.file, remark.place.line, say(remark.message.clone()), remark.pass);
+    let line = |remark: &optbook_base::Remark| {
+        format!("  {}:{}  {} [{}]", remark.place.file, remark.place.line, say(remark.message.clone()), remark.pass)
+    };
     let lines: Vec<String> = refused.filter(|_| manifest.kind == Kind::Blocker).take(MOST_REMARKS).map(line).collect();
     let heading = (!lines.is_empty()).then(|| format!("\n{}", say(message!("The optimizer says:"))));
     heading.into_iter().chain(lines).collect()

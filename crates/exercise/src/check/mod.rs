@@ -36,26 +36,40 @@ impl<'a> Checker<'a> {
     /// Works out what is expected, from the solution or from a handout's frozen record. An error is the exercise's fault.
     pub fn new(exercise: &'a Exercise, seed: u64) -> anyhow::Result<Checker<'a>> {
         let given = exercise.given()?;
-        let key = Key::of(exercise, &given, seed).map_err(|error| error.context(format!("the exercise `{}` is broken", exercise.name)))?;
+        let key = Key::of(exercise, &given, seed)
+            .map_err(|error| error.context(format!("the exercise `{}` is broken", exercise.name)))?;
         Ok(Checker { exercise, key, given })
     }
 
     /// Whatever an answer does, it only fails.
     pub fn check(&self, answer: &File) -> Verdict {
         let judge = || {
-            anyhow::ensure!(answer.bytes.len() <= MOST_BYTES, crate::words::say(optbook_base::message!("The answer is larger than {limit} KiB.", limit = MOST_BYTES >> 10)));
+            anyhow::ensure!(
+                answer.bytes.len() <= MOST_BYTES,
+                crate::words::say(optbook_base::message!(
+                    "The answer is larger than {limit} KiB.",
+                    limit = MOST_BYTES >> 10
+                ))
+            );
             match self.exercise.manifest.kind {
                 Kind::Predict => prediction::check(self, answer),
                 Kind::Counterexample => counterexample::check(self, answer),
                 _ => code::check(self, answer),
             }
         };
-        let judged = std::panic::catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|_| Err(anyhow::anyhow!("internal error in the checker")));
+        let judged = std::panic::catch_unwind(AssertUnwindSafe(judge))
+            .unwrap_or_else(|_| Err(anyhow::anyhow!("internal error in the checker")));
         match judged {
             Ok(explanation) => Verdict { passed: true, compiled: true, explanation },
             Err(error) => {
-                let explanation = error.downcast_ref::<Failure>().map_or_else(|| format!("{error:#}"), |failure| failure.render(false));
-                Verdict { passed: false, compiled: !error.is::<Failure>() && !error.is::<rust_pass::DoesNotBuild>(), explanation: explanation.trim_end().into() }
+                let explanation = error
+                    .downcast_ref::<Failure>()
+                    .map_or_else(|| format!("{error:#}"), |failure| failure.render(false));
+                Verdict {
+                    passed: false,
+                    compiled: !error.is::<Failure>() && !error.is::<rust_pass::DoesNotBuild>(),
+                    explanation: explanation.trim_end().into(),
+                }
             }
         }
     }

@@ -13,7 +13,11 @@ use optbook_base::message;
 use optbook_lab::{File, Formula, Wanted};
 
 fn subject<'a>(manifest: &'a Manifest, given: &[File]) -> anyhow::Result<Subject<'a>> {
-    Subject::build(manifest, &recipe::with(given, None, recipe::flags(manifest)?), Wanted { ir: true, ..Wanted::default() })
+    Subject::build(
+        manifest,
+        &recipe::with(given, None, recipe::flags(manifest)?),
+        Wanted { ir: true, ..Wanted::default() },
+    )
 }
 
 /// A handout holds this in place of the value, so that the answer is not there to read.
@@ -44,8 +48,10 @@ pub fn solve(exercise: &Exercise, given: &[File]) -> anyhow::Result<(Vec<u64>, S
         return Ok((vec![digest(exercise, value)], format!("{value}\n")));
     }
     let values = manifest.sizes.iter().map(|&n| at(Some(n))).collect::<anyhow::Result<Vec<f64>>>()?;
-    let points: Vec<(u64, u64)> = manifest.sizes.iter().zip(&values).map(|(&n, &value)| (n as u64, value as u64)).collect();
-    let formula = Formula::fit(&points).with_context(|| format!("no line goes through {points:?}; `sizes` needs three or more that one does"))?;
+    let points: Vec<(u64, u64)> =
+        manifest.sizes.iter().zip(&values).map(|(&n, &value)| (n as u64, value as u64)).collect();
+    let formula = Formula::fit(&points)
+        .with_context(|| format!("no line goes through {points:?}; `sizes` needs three or more that one does"))?;
     Ok((values.into_iter().map(|value| digest(exercise, value)).collect(), format!("{formula}\n")))
 }
 
@@ -62,7 +68,11 @@ pub fn check(checker: &Checker, answer: &File) -> anyhow::Result<String> {
         })?;
         match n {
             _ if digest(exercise, value) == expected => {}
-            Some(n) => bail!(say(message!("For n = {n} your formula gives {value}, but the machine counts something else.", n = n, value = value))),
+            Some(n) => bail!(say(message!(
+                "For n = {n} your formula gives {value}, but the machine counts something else.",
+                n = n,
+                value = value
+            ))),
             None => bail!(say(message!("The machine does not get {value}.", value = value))),
         }
     }

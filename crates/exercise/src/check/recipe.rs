@@ -20,7 +20,12 @@ pub fn flags(manifest: &Manifest) -> anyhow::Result<Vec<String>> {
 }
 
 /// `training` is the input on which a profile is recorded, if the flags ask for one.
-pub fn build<'a>(exercise: &'a Exercise, given: &[File], answer: &File, training: &Input) -> anyhow::Result<Subject<'a>> {
+pub fn build<'a>(
+    exercise: &'a Exercise,
+    given: &[File],
+    answer: &File,
+    training: &Input,
+) -> anyhow::Result<Subject<'a>> {
     let manifest = &exercise.manifest;
     let mut flags = flags(manifest)?;
     let mut recipe = match manifest.kind {
@@ -34,13 +39,19 @@ pub fn build<'a>(exercise: &'a Exercise, given: &[File], answer: &File, training
         }
         Kind::Pass => {
             let wanted = Wanted { ir: true, ..Wanted::default() };
-            let before = Program::build(&with(given, None, flags), &Entry::Nothing, wanted)?.describe(None, wanted).ir.unwrap_or_default();
+            let before = Program::build(&with(given, None, flags), &Entry::Nothing, wanted)?
+                .describe(None, wanted)
+                .ir
+                .unwrap_or_default();
             let after = rust_pass::run(answer, &before.after)?;
             with(&[], Some(File::new("after-your-pass.ll", after)), vec!["-fpasses=".into()])
         }
         _ => {
             // The answer finds the given headers beside itself, wherever it really lies.
-            let beside = |header: &File| File { name: std::path::Path::new(&answer.name).with_file_name(&header.name).to_string_lossy().into(), ..header.clone() };
+            let beside = |header: &File| File {
+                name: std::path::Path::new(&answer.name).with_file_name(&header.name).to_string_lossy().into(),
+                ..header.clone()
+            };
             let headers = given.iter().filter(|file| file.extension() == "h").map(beside);
             with(&given.iter().cloned().chain(headers).collect::<Vec<_>>(), Some(answer.clone()), flags)
         }
@@ -61,13 +72,25 @@ pub fn build<'a>(exercise: &'a Exercise, given: &[File], answer: &File, training
 fn choices(manifest: &Manifest, answer: &File, separators: &[char]) -> anyhow::Result<Vec<String>> {
     let text = typed(answer)?.replace('\t', " ");
     let words: Vec<String> = text.split(separators).filter(|word| !word.is_empty()).map(str::to_owned).collect();
-    let usual = if manifest.kind == Kind::Flags { vec!["-O*".into(), "-f*".into(), "-Wl,*".into()] } else { vec!["*".into()] };
+    let usual =
+        if manifest.kind == Kind::Flags { vec!["-O*".into(), "-f*".into(), "-Wl,*".into()] } else { vec!["*".into()] };
     let allowed = if manifest.require.allowed.is_empty() { &usual } else { &manifest.require.allowed };
     for word in &words {
-        let matches = |pattern: &String| pattern.strip_suffix('*').map_or(word == pattern, |stem| word.starts_with(stem));
-        ensure!(allowed.iter().any(matches), say(message!("`{word}` is not allowed here. Choose from: {allowed}", word = word, allowed = allowed.join(" "))));
+        let matches =
+            |pattern: &String| pattern.strip_suffix('*').map_or(word == pattern, |stem| word.starts_with(stem));
+        ensure!(
+            allowed.iter().any(matches),
+            say(message!(
+                "`{word}` is not allowed here. Choose from: {allowed}",
+                word = word,
+                allowed = allowed.join(" ")
+            ))
+        );
     }
     let most = manifest.require.at_most.unwrap_or(64);
-    ensure!(words.len() <= most, say(message!("You chose {count}, but the most allowed is {most}.", count = words.len(), most = most)));
+    ensure!(
+        words.len() <= most,
+        say(message!("You chose {count}, but the most allowed is {most}.", count = words.len(), most = most))
+    );
     Ok(words)
 }

@@ -102,7 +102,8 @@ fn write_manifest(project: &Path) -> anyhow::Result<()> {
     );
     if !std::fs::read_to_string(project.join("Cargo.toml")).is_ok_and(|old| old == manifest) {
         // With our versions of the dependencies, there is nothing more to download.
-        if let Some(lock) = ours.ancestors().take(3).map(|folder| folder.join("Cargo.lock")).find(|lock| lock.exists()) {
+        if let Some(lock) = ours.ancestors().take(3).map(|folder| folder.join("Cargo.lock")).find(|lock| lock.exists())
+        {
             std::fs::copy(lock, project.join("Cargo.lock"))?;
         }
         std::fs::write(project.join("Cargo.toml"), manifest)?;

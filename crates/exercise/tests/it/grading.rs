@@ -10,7 +10,11 @@ fn a_misbehaving_submission_costs_only_its_own_marks() {
         ("loops", b"long triangle(int n) { for (;;); }", "still running"),
         ("faults", b"long triangle(int n) { return *(int *)0; }", "null pointer"),
         ("recurses", b"long triangle(int n) { return triangle(n) + 1; }", "stack overflowed"),
-        ("floods", b"#include <stdio.h>\nlong triangle(int n) { for (;;) puts(\"flood flood flood\"); }", "still running"),
+        (
+            "floods",
+            b"#include <stdio.h>\nlong triangle(int n) { for (;;) puts(\"flood flood flood\"); }",
+            "still running",
+        ),
         ("exits", b"#include <stdlib.h>\nlong triangle(int n) { exit(0); }", "exited"),
         ("includes", includes.as_bytes(), "solution.c"),
         ("climbs", b"#include \"../../exercises/budget/solution.c\"", "solution.c"),
@@ -23,15 +27,26 @@ fn a_misbehaving_submission_costs_only_its_own_marks() {
     }
     class.write("class/links/predict.txt", "n+1");
     std::os::unix::fs::symlink(&solution, class.path("class/links/budget.c")).unwrap();
-    class.write("class/links/assembly.s", format!(".include \"{}\"", class.path("exercises/assembly/solution.s").display()));
+    class.write(
+        "class/links/assembly.s",
+        format!(".include \"{}\"", class.path("exercises/assembly/solution.s").display()),
+    );
     class.write("class/=cmd|' 김/answers/budget.c", class.read("exercises/budget/solution.c"));
 
     class.expect(0, &["grade", "class", "--jobs", "1", "--seed", "7"]);
     let (csv, json) = (class.read("class/grades.csv"), class.read("class/grades.json"));
-    assert_has(&csv, &["student,total,possible,assembly,budget,predict,compiler\n", "\n'=cmd|' 김,1,3,0,1,0,optbook ", "\nlinks,1,3,0,0,1,"]);
+    assert_has(
+        &csv,
+        &[
+            "student,total,possible,assembly,budget,predict,compiler\n",
+            "\n'=cmd|' 김,1,3,0,1,0,optbook ",
+            "\nlinks,1,3,0,0,1,",
+        ],
+    );
     let grades: Value = serde_json::from_str(&json).unwrap();
     for (student, _, reason) in submissions {
-        let record = grades["students"].as_array().unwrap().iter().find(|record| record["student"] == *student).unwrap();
+        let record =
+            grades["students"].as_array().unwrap().iter().find(|record| record["student"] == *student).unwrap();
         assert_eq!(record["total"], 1, "{record}");
         assert_has(record["exercises"][1]["explanation"].as_str().unwrap(), &[reason]);
     }
@@ -44,9 +59,18 @@ fn another_seed_defeats_an_answer_fitted_to_the_usual_inputs() {
     let class = Class::with(&["budget"]);
     class.expect(0, &["export", "handout"]);
     let key: Value = serde_json::from_str(&class.read("handout/exercises/budget/expected.json")).unwrap();
-    let row = |case: &Value| format!("[{} + 5] = {},", case["input"][0]["number"].as_u64().unwrap() as i64, case["expected"]["result"].as_str().unwrap());
+    let row = |case: &Value| {
+        format!(
+            "[{} + 5] = {},",
+            case["input"][0]["number"].as_u64().unwrap() as i64,
+            case["expected"]["result"].as_str().unwrap()
+        )
+    };
     let rows: String = key["cases"].as_array().unwrap().iter().chain([&key["measured"]]).map(row).collect();
-    class.write("answers/budget.c", format!("static long table[3006] = {{{rows}}};\nlong triangle(int n) {{ return table[n + 5]; }}"));
+    class.write(
+        "answers/budget.c",
+        format!("static long table[3006] = {{{rows}}};\nlong triangle(int n) {{ return table[n + 5]; }}"),
+    );
     class.expect(0, &["check"]);
     class.expect(1, &["check", "--seed", "1"]);
 }

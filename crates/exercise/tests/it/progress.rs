@@ -27,7 +27,10 @@ fn progress_of_a_later_version_is_left_alone() {
 #[test]
 fn progress_survives_new_and_missing_exercises() {
     let class = Class::with(&["predict"]);
-    class.write("answers/progress.json", r#"{"version": 1, "passed": ["gone", "predict"], "hints": {}, "current": "gone"}"#);
+    class.write(
+        "answers/progress.json",
+        r#"{"version": 1, "passed": ["gone", "predict"], "hints": {}, "current": "gone"}"#,
+    );
     class.expect(0, &["new", "a-first", "--kind", "budget"]);
     assert_has(&class.expect(1, &[]), &["a-first", "1 of 2 passed"]);
     assert_has(&class.read("answers/progress.json"), &["gone"]);

@@ -27,7 +27,8 @@ fn failures_show_a_small_input_or_the_hottest_lines() {
     assert_has(&class.expect(1, &["check", "budget"]), &["with a budget of", "budget.c:3", "answers/budget.c"]);
     class.write("answers/budget.c", "long triangle(int n) { return 0; }");
     assert_has(&class.expect(1, &["check", "budget"]), &["n = 1\n", "expected: 1", "yours: 0"]);
-    class.write("answers/assembly.s", ".globl times_five\ntimes_five: leaq (%rdi,%rdi,4), %rbx\nmovq %rbx, %rax\nret\n");
+    class
+        .write("answers/assembly.s", ".globl times_five\ntimes_five: leaq (%rdi,%rdi,4), %rbx\nmovq %rbx, %rax\nret\n");
     assert_has(&class.expect(1, &["check", "assembly"]), &["`rbx`"]);
 }
 
@@ -65,12 +66,18 @@ fn a_handout_checks_answers_and_holds_no_solution() {
 fn the_watch_loop_checks_each_save() {
     let class = Class::with(&["budget", "predict"]);
     let tmux = |arguments: &[&str]| {
-        let output = Command::new("tmux").arg("-S").arg(class.path("tmux")).args(arguments).current_dir(class.path("")).output();
+        let output =
+            Command::new("tmux").arg("-S").arg(class.path("tmux")).args(arguments).current_dir(class.path("")).output();
         String::from_utf8(output.unwrap().stdout).unwrap()
     };
     let wait_for = |text: &str| {
-        let screens = (0..600).map(|_| tmux(&["capture-pane", "-p"])).inspect(|_| std::thread::sleep(Duration::from_millis(50)));
-        assert!(screens.into_iter().any(|screen| screen.contains(text)), "no `{text}` in:\n{}", tmux(&["capture-pane", "-p"]));
+        let screens =
+            (0..600).map(|_| tmux(&["capture-pane", "-p"])).inspect(|_| std::thread::sleep(Duration::from_millis(50)));
+        assert!(
+            screens.into_iter().any(|screen| screen.contains(text)),
+            "no `{text}` in:\n{}",
+            tmux(&["capture-pane", "-p"])
+        );
     };
     tmux(&["new-session", "-d", "-x", "120", "-y", "50", env!("CARGO_BIN_EXE_exercise"), "--lang", "en"]);
     wait_for("Not yet.");

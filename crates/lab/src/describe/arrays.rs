@@ -34,27 +34,43 @@ impl Found<'_> {
 impl<'a> Arrays<'a> {
     pub fn find(code: &'a CodeMap, trace: &Trace) -> Self {
         let steps = trace.stretches.iter().flat_map(|stretch| &stretch.steps);
-        let mut accessed: Vec<u64> = steps.flat_map(|step| step.reads.iter().chain(&step.writes)).map(|access| access.address + access.bytes.len() as u64 - 1).collect();
+        let mut accessed: Vec<u64> = steps
+            .flat_map(|step| step.reads.iter().chain(&step.writes))
+            .map(|access| access.address + access.bytes.len() as u64 - 1)
+            .collect();
         accessed.sort_unstable();
-        let last_in = |start: u64, end: u64| accessed[..accessed.partition_point(|&at| at < end)].last().copied().filter(|&at| at >= start);
+        let last_in = |start: u64, end: u64| {
+            accessed[..accessed.partition_point(|&at| at < end)].last().copied().filter(|&at| at >= start)
+        };
 
         let mut found = Vec::new();
-        let pointers = trace.stretches.first().map(|stretch| pointer_parameters(code, &stretch.start)).unwrap_or_default();
+        let pointers =
+            trace.stretches.first().map(|stretch| pointer_parameters(code, &stretch.start)).unwrap_or_default();
         for &(name, address, element) in &pointers {
             let next = pointers.iter().map(|&(_, other, _)| other).filter(|&other| other > address).min();
             let symbol_end = code.executable.symbol_at(address).map(|symbol| symbol.address + symbol.size);
             let end = symbol_end.or(next).unwrap_or(u64::MAX).min(address.saturating_add(REACH));
             if let Some(last) = last_in(address, end) {
-                found.push(Found { name, address, element, length: (last - address) / element.size() + 1, is_single: false });
+                found.push(Found {
+                    name,
+                    address,
+                    element,
+                    length: (last - address) / element.size() + 1,
+                    is_single: false,
+                });
             }
         }
         for (GlobalVariable { name, .. }, address, ty) in code.variables() {
             let is_new = found.iter().all(|other| !(address..address + ty.size()).contains(&other.address));
             if is_new && last_in(address, address + ty.size()).is_some() {
                 found.push(match *ty.kind() {
-                    SourceType::Array { element, length } => {
-                        Found { name, address, element: ty.other(element), length: length.unwrap_or(0), is_single: false }
-                    }
+                    SourceType::Array { element, length } => Found {
+                        name,
+                        address,
+                        element: ty.other(element),
+                        length: length.unwrap_or(0),
+                        is_single: false,
+                    },
                     _ => Found { name, address, element: ty, length: 1, is_single: true },
                 });
             }
@@ -67,22 +83,33 @@ impl<'a> Arrays<'a> {
     pub fn name(&self, address: u64) -> Option<(String, Option<Typed<'a>>)> {
         let array = self.0.iter().find(|array| address.wrapping_sub(array.address) < array.bytes())?;
         let index = (address - array.address) / array.element.size();
-        Some((if array.is_single { array.name.to_string() } else { format!("{}[{index}]", array.name) }, Some(array.element)))
+        Some((
+            if array.is_single { array.name.to_string() } else { format!("{}[{index}]", array.name) },
+            Some(array.element),
+        ))
     }
 
     /// `&arr[2]` for the address of an element, or of the end of an array.
     pub fn pointer_text(&self, address: u64) -> Option<String> {
-        let within = |extra: u64| self.0.iter().find(|array| !array.is_single && address.wrapping_sub(array.address) < array.bytes() + extra);
+        let within = |extra: u64| {
+            self.0.iter().find(|array| !array.is_single && address.wrapping_sub(array.address) < array.bytes() + extra)
+        };
         let array = within(0).or_else(|| within(1))?;
         let offset = address - array.address;
-        offset.is_multiple_of(array.element.size()).then(|| format!("&{}[{}]", array.name, offset / array.element.size()))
+        offset
+            .is_multiple_of(array.element.size())
+            .then(|| format!("&{}[{}]", array.name, offset / array.element.size()))
     }
 
     pub fn show(&self, state: &State, step: &Step) -> Vec<Array> {
         let show = |array: &Found| {
             let (size, shown) = (array.element.size(), array.length.min(MOST_ELEMENTS) as usize);
             let address = |index: usize| array.address + index as u64 * size;
-            let value = |index| state.read(address(index), size as usize).map_or("?".into(), |bytes| array.element.show(bytes, &|_, _| None));
+            let value = |index| {
+                state
+                    .read(address(index), size as usize)
+                    .map_or("?".into(), |bytes| array.element.show(bytes, &|_, _| None))
+            };
             let touched = |accesses| (0..shown).filter(|&index| touches(accesses, address(index), size)).collect();
             Array {
                 name: array.name,
@@ -102,12 +129,21 @@ impl<'a> Arrays<'a> {
 fn pointer_parameters<'a>(code: &'a CodeMap, state: &State) -> Vec<(Symbol, u64, Typed<'a>)> {
     let listed = state.frames.first().and_then(|frame| code.listed(code.function_at(frame.function)?));
     let Some((listing, function)) = listed else { return Vec::new() };
-    let parameters = function.function.variables.values().filter(|variable| variable.scope == Scope::Parameter && variable.inlined_at.is_none());
-    let typed = parameters.filter(|variable| listing.types.is_valid(variable.ty)).map(|variable| (variable.name, Typed { types: &listing.types, id: variable.ty }));
+    let parameters = function
+        .function
+        .variables
+        .values()
+        .filter(|variable| variable.scope == Scope::Parameter && variable.inlined_at.is_none());
+    let typed = parameters
+        .filter(|variable| listing.types.is_valid(variable.ty))
+        .map(|variable| (variable.name, Typed { types: &listing.types, id: variable.ty }));
     // From a struct on, it would take the whole calling convention to tell the registers.
-    let in_registers = typed.take_while(|(_, ty)| ty.is_scalar()).filter(|(_, ty)| !matches!(ty.kind(), SourceType::Float { .. }));
+    let in_registers =
+        typed.take_while(|(_, ty)| ty.is_scalar()).filter(|(_, ty)| !matches!(ty.kind(), SourceType::Float { .. }));
     let pointer = |((name, ty), register): ((Symbol, Typed<'a>), usize)| match *ty.kind() {
-        SourceType::Pointer(target) if ty.other(target).size() > 0 => Some((name, state.registers[register], ty.other(target))),
+        SourceType::Pointer(target) if ty.other(target).size() > 0 => {
+            Some((name, state.registers[register], ty.other(target)))
+        }
         _ => None,
     };
     in_registers.zip(ARGUMENT_REGISTERS).filter_map(pointer).collect()

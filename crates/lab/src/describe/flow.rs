@@ -11,7 +11,9 @@ const CANDIDATES: usize = 32;
 /// Fills in the blocks, edges and hottest loop. `code` matches the rows, and `taken` holds the run's edges.
 pub fn add_graph(function: &mut Function, code: &[Instruction], taken: &[Edge]) {
     let row_at = |address: u64| code.binary_search_by_key(&address, Instruction::ip).ok();
-    let ran_from = |from: u64| taken[taken.partition_point(|edge| edge.from < from)..].iter().take_while(move |edge| edge.from == from);
+    let ran_from = |from: u64| {
+        taken[taken.partition_point(|edge| edge.from < from)..].iter().take_while(move |edge| edge.from == from)
+    };
     let jumps = |instruction: &Instruction| -> Vec<(usize, u64)> {
         let ran = ran_from(instruction.ip()).filter(|edge| edge.kind != EdgeKind::NotTaken);
         match instruction.flow_control() {
@@ -37,21 +39,30 @@ pub fn add_graph(function: &mut Function, code: &[Instruction], taken: &[Edge]) 
         function.blocks.push(BasicBlock { rows: bounds[0]..bounds[1], executions: executions(bounds[0]) });
         let mut falling = executions(last);
         for (target, count) in jumps(&code[last]) {
-            function.edges.push(BlockEdge { from, to: starts.partition_point(|&start| start < target), is_jump: true, count });
+            function.edges.push(BlockEdge {
+                from,
+                to: starts.partition_point(|&start| start < target),
+                is_jump: true,
+                count,
+            });
             falling = falling.saturating_sub(count);
         }
         use FlowControl::*;
-        if matches!(code[last].flow_control(), Next | Call | IndirectCall | ConditionalBranch) && bounds[1] < code.len() {
+        if matches!(code[last].flow_control(), Next | Call | IndirectCall | ConditionalBranch) && bounds[1] < code.len()
+        {
             function.edges.push(BlockEdge { from, to: from + 1, is_jump: false, count: falling });
         }
     }
     let cost = |block: &BasicBlock| block.executions * block.rows.len() as u64;
     let mut by_cost: Vec<usize> = (0..function.blocks.len()).collect();
     by_cost.sort_by_key(|&block| std::cmp::Reverse(cost(&function.blocks[block])));
-    let loops: Vec<_> = by_cost.into_iter().take(CANDIDATES).filter_map(|block| innermost_loop(function, block)).collect();
+    let loops: Vec<_> =
+        by_cost.into_iter().take(CANDIDATES).filter_map(|block| innermost_loop(function, block)).collect();
     let innermost = loops.iter().filter(|outer| !loops.iter().any(|inner| inner != *outer && inner.is_subset(outer)));
-    let hottest = innermost.rev().max_by_key(|blocks| blocks.iter().map(|&block| cost(&function.blocks[block])).sum::<u64>());
-    function.hottest_loop = hottest.into_iter().flatten().flat_map(|&block| function.blocks[block].rows.clone()).collect();
+    let hottest =
+        innermost.rev().max_by_key(|blocks| blocks.iter().map(|&block| cost(&function.blocks[block])).sum::<u64>());
+    function.hottest_loop =
+        hottest.into_iter().flatten().flat_map(|&block| function.blocks[block].rows.clone()).collect();
 }
 
 /// The smallest loop around `block`: take its cycle, cut the edges to where that is entered, and look again.

@@ -35,10 +35,11 @@ impl<'a> Lister<'a> {
         let instructions: Vec<Instruction> = std::iter::successors(decode(placed.addresses.start), next).collect();
         let labels = self.labels(placed, &instructions);
         let mut narrator = Narrator::default();
-        function.rows = instructions.iter().map(|instruction| self.row(placed, instruction, &labels, &mut narrator)).collect();
-        function.has_frame = instructions.iter().any(|instruction| {
-            instruction.mnemonic() == Mnemonic::Push || instruction.op0_register() == Register::RSP
-        });
+        function.rows =
+            instructions.iter().map(|instruction| self.row(placed, instruction, &labels, &mut narrator)).collect();
+        function.has_frame = instructions
+            .iter()
+            .any(|instruction| instruction.mnemonic() == Mnemonic::Push || instruction.op0_register() == Register::RSP);
         super::flow::add_graph(function, &instructions, self.outcome.map_or(&[], |outcome| &outcome.edges));
     }
 
@@ -49,7 +50,8 @@ impl<'a> Lister<'a> {
         let mut written = FxHashMap::default();
         let jumps = instructions.iter().filter(|instruction| !instruction.is_call_near());
         let mut targets: Vec<u64> = jumps.map(Instruction::near_branch_target).collect();
-        let has_table = instructions.iter().any(|instruction| instruction.flow_control() == FlowControl::IndirectBranch);
+        let has_table =
+            instructions.iter().any(|instruction| instruction.flow_control() == FlowControl::IndirectBranch);
         for (offset, label) in listed {
             let address = start + u64::from(*offset);
             let follows_jump = instructions.iter().any(|before| before.next_ip() == address && leaves(before));
@@ -71,7 +73,13 @@ impl<'a> Lister<'a> {
         targets.into_iter().map(name).collect()
     }
 
-    fn row(&mut self, placed: &PlacedFunction, instruction: &Instruction, labels: &BTreeMap<u64, String>, narrator: &mut Narrator) -> Row {
+    fn row(
+        &mut self,
+        placed: &PlacedFunction,
+        instruction: &Instruction,
+        labels: &BTreeMap<u64, String>,
+        narrator: &mut Narrator,
+    ) -> Row {
         let (code, address) = (self.code, instruction.ip());
         let (_, bytes, constants) = code.decode(address);
         let annotated = code.annotated(address);
@@ -114,7 +122,10 @@ impl<'a> Lister<'a> {
             inlined: annotated.map(Annotated::inlined).unwrap_or_default(),
             made_by: origin.made_by,
             cause: origin.cause,
-            counts: sites.binary_search_by_key(&address, |site| site.address).map(|at| sites[at].counts).unwrap_or_default(),
+            counts: sites
+                .binary_search_by_key(&address, |site| site.address)
+                .map(|at| sites[at].counts)
+                .unwrap_or_default(),
             note,
             callee,
         }
@@ -148,6 +159,11 @@ fn relocation(Annotated { function, instruction, .. }: Annotated, offset: u64) -
     let relocation = function.relocations.get(next)?;
     let start = (u64::from(relocation.offset) - offset) as usize;
     let symbol = instruction.address.as_deref().or(instruction.immediate.as_deref())?;
-    let meaning = message!("filled in by the linker from the address of `{symbol}` ({kind})", symbol = symbol, kind = relocation.kind);
-    (start < instruction.length.into()).then(|| EncodingPart { bytes: start..start + usize::from(relocation.size), meaning })
+    let meaning = message!(
+        "filled in by the linker from the address of `{symbol}` ({kind})",
+        symbol = symbol,
+        kind = relocation.kind
+    );
+    (start < instruction.length.into())
+        .then(|| EncodingPart { bytes: start..start + usize::from(relocation.size), meaning })
 }

@@ -70,7 +70,8 @@ fn functions(code: &CodeMap, outcome: Option<&Outcome>, wanted: Wanted) -> Vec<F
         let (address, size) = (placed.addresses.start, placed.addresses.end - placed.addresses.start);
         let defined = code.listed(placed).map(|(_, listed)| listed.function.place).filter(|place| place.is_known());
         let place = defined.or_else(|| code.place(address));
-        let mut function = Function { name: placed.name, place, is_library, address, size, counts, ..Function::default() };
+        let mut function =
+            Function { name: placed.name, place, is_library, address, size, counts, ..Function::default() };
         if has_steps || if is_library { wanted.library_listing } else { wanted.listing } {
             lister.get_or_insert_with(|| listing::Lister::new(code, outcome)).list(placed, &mut function);
         }
@@ -98,7 +99,9 @@ fn callers(code: &CodeMap, backtrace: &Backtrace) -> Vec<Caller> {
     let mut stack = Vec::new();
     // A return address is the instruction after the call.
     for address in [backtrace.address].into_iter().chain(backtrace.callers.iter().map(|after| after.wrapping_sub(1))) {
-        let Some(function) = code.function_at(address).filter(|function| function.owner != Owner::Harness) else { continue };
+        let Some(function) = code.function_at(address).filter(|function| function.owner != Owner::Harness) else {
+            continue;
+        };
         let mut push = |name, place: Option<Place>| {
             let source = place.and_then(|place| code.line(place)).map(|line| line.trim().into());
             stack.push(Caller { function: name, place, source, is_library: function.owner == Owner::Library });

@@ -79,7 +79,10 @@ impl<'a> Registers<'a> {
         let direct = (0..instruction.op_count()).map(|index| instruction.op_register(index)).zip(annotation.operands);
         let address = [(instruction.memory_base(), annotation.base), (instruction.memory_index(), annotation.index)];
         let variable = |id| annotated?.variable(id);
-        direct.chain(address).filter_map(|(register, id)| Some((number(register)?, register.size(), variable(id)))).collect()
+        direct
+            .chain(address)
+            .filter_map(|(register, id)| Some((number(register)?, register.size(), variable(id))))
+            .collect()
     }
 
     /// Takes in the effect of the instruction at `address`.
@@ -89,11 +92,13 @@ impl<'a> Registers<'a> {
         let variable = |index: usize| annotated?.variable(annotated?.instruction.annotation.operands[index]);
         let source = number(instruction.op1_register()).map(|register| self.contents[register]);
         let copied = variable(1).or(source.and_then(|source| source.variable)).filter(|_| is_move(&instruction));
-        let written: Vec<usize> = uses(&instruction).into_iter().filter(|&(_, is)| is).map(|(register, _)| register).collect();
+        let written: Vec<usize> =
+            uses(&instruction).into_iter().filter(|&(_, is)| is).map(|(register, _)| register).collect();
         let destination = number(instruction.op0_register()).filter(|register| written.contains(register));
 
         // A variable that gets a new value is no longer in the registers that held its old one.
-        let stores = instruction.op0_kind() == OpKind::Memory && instruction.rflags_modified() == 0 || is_memory_updated(&instruction);
+        let stores = instruction.op0_kind() == OpKind::Memory && instruction.rflags_modified() == 0
+            || is_memory_updated(&instruction);
         let assigned = variable(0).filter(|_| destination.is_some() || stores).map(|variable| variable.name);
         if assigned.is_some() && assigned != copied.map(|variable| variable.name) {
             let stale = self.contents.iter_mut().filter(|content| content.variable.map(|held| held.name) == assigned);
@@ -121,7 +126,13 @@ impl<'a> Registers<'a> {
                 None => value::untyped(&bytes[..width.min(8)], pointer),
             };
             let changed = step.registers.iter().any(|&(changed, _)| usize::from(changed) == register);
-            Register { name: REGISTER_NAMES[register].into(), bits, value, variable: variable.map(|variable| variable.name), changed }
+            Register {
+                name: REGISTER_NAMES[register].into(),
+                bits,
+                value,
+                variable: variable.map(|variable| variable.name),
+                changed,
+            }
         };
         DISPLAY_ORDER.into_iter().filter(|&register| self.contents[register].is_used).map(show).collect()
     }

@@ -34,7 +34,9 @@ struct Place<'a> {
 }
 
 pub fn touches(accesses: &[Bytes], address: u64, size: u64) -> bool {
-    accesses.iter().any(|access| access.address < address + size && address < access.address + access.bytes.len() as u64)
+    accesses
+        .iter()
+        .any(|access| access.address < address + size && address < access.address + access.bytes.len() as u64)
 }
 
 fn saved(register: iced_x86::Register) -> Message {
@@ -58,7 +60,11 @@ impl<'a> Stack<'a> {
         let instruction = self.code.decode(step.address).0;
         let is_save = instruction.mnemonic() == Mnemonic::Push && instruction.op0_register().is_gpr();
         let top = state.frames.first().map_or(0, |frame| frame.stack_pointer);
-        for write in step.writes.iter().filter(|write| (state.stack_pointer().saturating_sub(RED_ZONE)..top).contains(&write.address)) {
+        for write in step
+            .writes
+            .iter()
+            .filter(|write| (state.stack_pointer().saturating_sub(RED_ZONE)..top).contains(&write.address))
+        {
             let label = if is_save { saved(instruction.op0_register()) } else { message!("temporary") };
             self.written.insert(write.address, (write.bytes.len() as u64, label));
         }
@@ -82,9 +88,12 @@ impl<'a> Stack<'a> {
         let mut slots = Vec::new();
         for (depth, &frame) in state.frames.iter().enumerate().skip(state.frames.len().saturating_sub(MOST_FRAMES)) {
             let function = self.code.function_at(frame.function).map_or(Symbol::default(), |function| function.name);
-            let bottom = state.frames.get(depth + 1).map_or(0, |inner| inner.stack_pointer + 8).min(frame.stack_pointer);
+            let bottom =
+                state.frames.get(depth + 1).map_or(0, |inner| inner.stack_pointer + 8).min(frame.stack_pointer);
             for Place { address, size, label, variable } in self.places(frame, bottom) {
-                let is_set = self.has_gap || address == frame.stack_pointer || self.written.range(address..address + size).next().is_some();
+                let is_set = self.has_gap
+                    || address == frame.stack_pointer
+                    || self.written.range(address..address + size).next().is_some();
                 let bytes = state.read(address, size as usize).filter(|_| is_set);
                 let value = bytes.map(|bytes| match variable.and_then(|variable| variable.ty) {
                     Some(ty) => ty.show(bytes, &|address, _| pointer(address)),
@@ -93,7 +102,16 @@ impl<'a> Stack<'a> {
                 });
                 let (read, written) = (touches(&step.reads, address, size), touches(&step.writes, address, size));
                 let operand = operand(state, address);
-                slots.push(Slot { function, address, size, operand, label, value: value.unwrap_or_default(), read, written });
+                slots.push(Slot {
+                    function,
+                    address,
+                    size,
+                    operand,
+                    label,
+                    value: value.unwrap_or_default(),
+                    read,
+                    written,
+                });
             }
         }
         slots
@@ -103,7 +121,9 @@ impl<'a> Stack<'a> {
     fn places(&self, frame: Frame, bottom: u64) -> Vec<Place<'a>> {
         let mut places = self.listed_places(frame);
         places.push(Place { address: frame.stack_pointer, size: 8, label: message!("return address"), variable: None });
-        for (&address, (size, label)) in self.written.range(bottom..frame.stack_pointer).rev().take(4 * MOST_SLOTS_IN_A_FRAME) {
+        for (&address, (size, label)) in
+            self.written.range(bottom..frame.stack_pointer).rev().take(4 * MOST_SLOTS_IN_A_FRAME)
+        {
             if places.iter().all(|place| address + size <= place.address || place.address + place.size <= address) {
                 places.push(Place { address, size: *size, label: label.clone(), variable: None });
             }
@@ -127,7 +147,12 @@ impl<'a> Stack<'a> {
                 (SlotUse::Spill(_), _) => message!("spilled value"),
                 _ => message!("temporary"),
             };
-            Place { address: (frame.stack_pointer + 8).wrapping_add_signed(slot.offset), size: slot.size, label, variable }
+            Place {
+                address: (frame.stack_pointer + 8).wrapping_add_signed(slot.offset),
+                size: slot.size,
+                label,
+                variable,
+            }
         };
         function.function.frame.iter().map(place).collect()
     }
@@ -136,7 +161,8 @@ impl<'a> Stack<'a> {
 /// How the running function addresses `address`: from the frame pointer if it has set one up.
 fn operand(state: &State, address: u64) -> String {
     let frame_pointer = state.registers[FRAME_POINTER];
-    let has_frame_pointer = state.frames.last().is_some_and(|frame| frame.stack_pointer == frame_pointer.wrapping_add(8));
+    let has_frame_pointer =
+        state.frames.last().is_some_and(|frame| frame.stack_pointer == frame_pointer.wrapping_add(8));
     let (base, name) = if has_frame_pointer { (frame_pointer, "%rbp") } else { (state.stack_pointer(), "%rsp") };
     format!("{}({name})", address.wrapping_sub(base) as i64)
 }

@@ -16,8 +16,12 @@ struct Player<'a> {
 }
 
 pub fn steps(code: &CodeMap, trace: &Trace, executed: u64) -> Steps {
-    let mut player =
-        Player { code, registers: Registers::new(code, trace), stack: Stack::new(code), arrays: Arrays::find(code, trace) };
+    let mut player = Player {
+        code,
+        registers: Registers::new(code, trace),
+        stack: Stack::new(code),
+        arrays: Arrays::find(code, trace),
+    };
     let mut steps = Steps::default();
     for (index, stretch) in trace.stretches.iter().enumerate() {
         let mut state = stretch.start.clone();
@@ -35,7 +39,13 @@ pub fn steps(code: &CodeMap, trace: &Trace, executed: u64) -> Steps {
             player.stack.follow(&state, step);
             accesses.extend(step.writes.iter().map(|write| player.access(&state, write, true)));
             let (address, skipped) = (step.address, std::mem::take(&mut skipped));
-            steps.steps.push(Step { address, skipped, accesses, totals: step.totals, state: player.describe(&state, step) });
+            steps.steps.push(Step {
+                address,
+                skipped,
+                accesses,
+                totals: step.totals,
+                state: player.describe(&state, step),
+            });
         }
     }
     steps.left_out = executed.saturating_sub(steps.steps.len() as u64);
@@ -65,7 +75,8 @@ impl Player<'_> {
         let value = match ty.flatten() {
             Some(ty) if ty.size() == bytes.len() as u64 => ty.show(bytes, &|address, _| pointer(address)),
             Some(ty) if bytes.len() == 16 && (1..16).contains(&ty.size()) => {
-                let lanes: Vec<String> = bytes.chunks(ty.size() as usize).map(|lane| ty.show(lane, &|_, _| None)).collect();
+                let lanes: Vec<String> =
+                    bytes.chunks(ty.size() as usize).map(|lane| ty.show(lane, &|_, _| None)).collect();
                 format!("{{{}}}", lanes.join(", "))
             }
             _ => value::untyped(bytes, &pointer),

@@ -15,7 +15,8 @@ pub fn encoding(instruction: &Instruction, bytes: &[u8], constants: &ConstantOff
             parts.push(EncodingPart { bytes: start..start + length, meaning });
         }
     };
-    let head = &bytes[..bytes.len() - constants.displacement_size() - constants.immediate_size() - constants.immediate_size2()];
+    let head = &bytes
+        [..bytes.len() - constants.displacement_size() - constants.immediate_size() - constants.immediate_size2()];
     let prefixes = head.iter().take_while(|byte| PREFIXES.contains(byte)).count();
     add(prefixes, message!("prefix: changes the operand size or selects a form of the instruction"));
     let mut rest = &head[prefixes..];

@@ -89,7 +89,9 @@ impl Narrator {
         }
         if instruction.is_call_near() || instruction.is_call_near_indirect() {
             self.held.clear();
-            self.held.extend(subject.code.into_iter().flat_map(|code| [Register::RAX, Register::ZMM0].map(|r| (r, code.into()))));
+            self.held.extend(
+                subject.code.into_iter().flat_map(|code| [Register::RAX, Register::ZMM0].map(|r| (r, code.into()))),
+            );
             return;
         }
         if matches!(instruction.mnemonic(), Mnemonic::Cdqe | Mnemonic::Cwde | Mnemonic::Cbw) {
@@ -144,11 +146,17 @@ impl Narrator {
         let backward = instruction.near_branch_target() <= instruction.ip();
         Some(match (instruction.flow_control(), subject.callee, subject.cause) {
             (FlowControl::Call, Some(callee), _) => message!("call `{function}`", function = callee),
-            (_, Some(callee), _) => message!("jump to `{function}`, which will return to our caller", function = callee),
-            (FlowControl::IndirectCall, ..) => message!("call the function that `{pointer}` points to", pointer = first),
+            (_, Some(callee), _) => {
+                message!("jump to `{function}`, which will return to our caller", function = callee)
+            }
+            (FlowControl::IndirectCall, ..) => {
+                message!("call the function that `{pointer}` points to", pointer = first)
+            }
             (FlowControl::IndirectBranch, ..) => message!("jump to the address in `{pointer}`", pointer = first),
             (FlowControl::Return, ..) => message!("return to the caller"),
-            (FlowControl::UnconditionalBranch, _, Cause::LoopEntry) => message!("jump to the loop's test, at its bottom"),
+            (FlowControl::UnconditionalBranch, _, Cause::LoopEntry) => {
+                message!("jump to the loop's test, at its bottom")
+            }
             (FlowControl::UnconditionalBranch, ..) => message!("jump to `{label}`", label = label),
             (FlowControl::ConditionalBranch, _, Cause::LoopTest) if backward => {
                 message!("go round the loop again if `{condition}`", condition = condition())
@@ -199,9 +207,11 @@ fn element_name(subject: &Subject) -> Option<String> {
         depth += i32::from(character == '[') - i32::from(character == ']');
         depth == 0 && matches!(character, ' ' | '(' | ')' | ',' | ';')
     };
-    let terms = if is_stored { target } else { value }.split(ends_term).map(|term| term.trim_matches(['+', '-', '!', '~']));
-    let accesses: Vec<&str> =
-        terms.filter(|term| term.contains('[') || term.contains("->") || term.len() > 1 && term.starts_with('*')).collect();
+    let terms =
+        if is_stored { target } else { value }.split(ends_term).map(|term| term.trim_matches(['+', '-', '!', '~']));
+    let accesses: Vec<&str> = terms
+        .filter(|term| term.contains('[') || term.contains("->") || term.len() > 1 && term.starts_with('*'))
+        .collect();
     match (&accesses[..], subject.address) {
         ([only], _) => Some(only.to_string()),
         (_, [Some(base), Some(index)]) if instruction.memory_displacement64() == 0 => Some(format!("{base}[{index}]")),
@@ -234,7 +244,9 @@ fn frame_note(subject: &Subject, [first, second, _]: &[String; 3]) -> Option<Mes
     let instruction = subject.instruction;
     let registers = (instruction.op0_register(), instruction.op1_register());
     Some(match (instruction.mnemonic(), registers) {
-        (Mnemonic::Push, _) if subject.cause == Cause::Argument => message!("pass `{value}` as an argument", value = first),
+        (Mnemonic::Push, _) if subject.cause == Cause::Argument => {
+            message!("pass `{value}` as an argument", value = first)
+        }
         (Mnemonic::Push, (register, _)) if register.is_gpr() => {
             message!("save `{register}` on the stack", register = register_name(register))
         }
@@ -270,8 +282,14 @@ fn move_note(subject: &Subject, [first, second, _]: &[String; 3]) -> Option<Mess
         (Cause::Spill, _) => message!("spill `{value}` to the stack, for lack of a register", value = value),
         (Cause::Reload, _) => message!("reload `{value}` from the stack", value = value),
         (Cause::Argument, _) => message!("pass `{value}` as an argument", value = value),
-        (Cause::ReturnValue, _) if matches!(instruction.op0_register().full_register(), Register::RAX | Register::ZMM0) => {
-            message!("put `{value}` in `{register}`, where the caller expects the result", value = value, register = register(0))
+        (Cause::ReturnValue, _)
+            if matches!(instruction.op0_register().full_register(), Register::RAX | Register::ZMM0) =>
+        {
+            message!(
+                "put `{value}` in `{register}`, where the caller expects the result",
+                value = value,
+                register = register(0)
+            )
         }
         _ if is_vector && loads => message!("load 16 bytes at once, from `{place}` on", place = second),
         _ if is_vector => message!("store 16 bytes at once, from `{place}` on", place = first),
@@ -285,12 +303,18 @@ fn move_note(subject: &Subject, [first, second, _]: &[String; 3]) -> Option<Mess
         (_, Mnemonic::Movsx | Mnemonic::Movsxd) => {
             message!("widen `{value}` to {bits} bits, keeping its sign", value = value, bits = bits)
         }
-        (_, Mnemonic::Movzx) if !loads => message!("widen `{value}` to {bits} bits with zeros", value = value, bits = bits),
+        (_, Mnemonic::Movzx) if !loads => {
+            message!("widen `{value}` to {bits} bits with zeros", value = value, bits = bits)
+        }
         _ if loads && is_slot(1) => message!("load `{name}` from its stack slot", name = second),
         _ if loads => message!("load `{place}` from memory", place = second),
         _ if stores && is_slot(0) => message!("store `{name}` in its stack slot", name = first),
         _ if stores => message!("store `{value}` in `{place}`", value = value, place = first),
-        _ => message!("copy `{value}` to `{target}`", value = value, target = if first == value { register(0) } else { first.clone() }),
+        _ => message!(
+            "copy `{value}` to `{target}`",
+            value = value,
+            target = if first == value { register(0) } else { first.clone() }
+        ),
     })
 }
 
@@ -304,7 +328,8 @@ fn vector_note(subject: &Subject, [first, second, _]: &[String; 3]) -> Option<Me
     }
     // The memory size describes the lanes even where the operand is a register.
     let (shape, name) = (instruction.memory_size(), reference::key(instruction));
-    let operators = [("add", "+"), ("sub", "-"), ("mul", "*"), ("div", "/"), ("pand", "&"), ("por", "|"), ("pxor", "^")];
+    let operators =
+        [("add", "+"), ("sub", "-"), ("mul", "*"), ("div", "/"), ("pand", "&"), ("por", "|"), ("pxor", "^")];
     let (_, operator) = operators.into_iter().find(|(stem, _)| name.contains(stem) && name != "pandn")?;
     let code = format!("{first} {operator}= {second}");
     shape.is_packed().then(|| message!("`{code}` in {lanes} lanes at once", code = code, lanes = shape.element_count()))

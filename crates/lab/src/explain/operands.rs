@@ -46,7 +46,10 @@ fn meaning(instruction: &Instruction, index: u32, text: &str) -> Option<Message>
                 return Some(role);
             }
             let whole = register_name(register.full_register());
-            Some(message!("{bits} bits of `{register}`. {role}", bits = 8 * register.size(), register = whole).with("role", role))
+            Some(
+                message!("{bits} bits of `{register}`. {role}", bits = 8 * register.size(), register = whole)
+                    .with("role", role),
+            )
         }
         OpKind::Memory if instruction.is_ip_rel_memory_operand() => Some(message!(
             "The global `{name}`, found by its distance from the next instruction.",

@@ -44,19 +44,26 @@ impl Declarations {
                 Ok(compiled) => return Ok((next, compiled)),
                 Err(failure) => failure,
             };
-            let Some((name, earlier)) = first_clash(&failure, &input).filter(|(name, _)| !renamed.contains(name)) else {
+            let Some((name, earlier)) = first_clash(&failure, &input).filter(|(name, _)| !renamed.contains(name))
+            else {
                 return Err(failure);
             };
             let still_clashes = |candidate: &Declarations| {
-                compile(candidate).is_err_and(|failure| first_clash(&failure, &input).is_some_and(|(other, _)| other == name) || failure.diagnostics.iter().any(|error| error.is_error() && error.place.file != input.name))
+                compile(candidate).is_err_and(|failure| {
+                    first_clash(&failure, &input).is_some_and(|(other, _)| other == name)
+                        || failure.diagnostics.iter().any(|error| error.is_error() && error.place.file != input.name)
+                })
             };
             let position = next.texts.iter().position(|text| text.name == earlier.file);
-            let redirected = position.into_iter().flat_map(|at| ["extern", "static"].map(|storage| next.renaming(&name, at..at + 1, Some(storage))));
+            let redirected = position
+                .into_iter()
+                .flat_map(|at| ["extern", "static"].map(|storage| next.renaming(&name, at..at + 1, Some(storage))));
             next = match redirected.into_iter().find(|candidate| !still_clashes(candidate)) {
                 Some(candidate) => candidate,
                 None => {
                     let mut hidden = next.renaming(&name, 0..next.texts.len() - 1, None);
-                    hidden.notice += &format!("note: `{name}` is defined anew; what was defined before still uses the old one\n");
+                    hidden.notice +=
+                        &format!("note: `{name}` is defined anew; what was defined before still uses the old one\n");
                     hidden
                 }
             };
@@ -70,7 +77,10 @@ impl Declarations {
         let again = storage.map(|storage| format!("{storage} __typeof__({old}) {name};")).unwrap_or_default();
         let mut next = self.clone();
         next.texts.insert(texts.end, wrapper(&format!("#pragma pop_macro(\"{name}\")\n{again}")));
-        next.texts.insert(texts.start, wrapper(&format!("#pragma push_macro(\"{name}\")\n#undef {name}\n#define {name} {old}")));
+        next.texts.insert(
+            texts.start,
+            wrapper(&format!("#pragma push_macro(\"{name}\")\n#undef {name}\n#define {name} {old}")),
+        );
         next
     }
 }
@@ -107,10 +117,15 @@ pub fn assignments(module: &Module, input: &SourceFile, initializers: &[Range<us
         line_start + usize::from(place.column)
     };
     let assign = |range: &Range<usize>| {
-        let before = module.globals.values().filter(|global| global.place.file == input.name && offset(global.place) <= range.start);
+        let before = module
+            .globals
+            .values()
+            .filter(|global| global.place.file == input.name && offset(global.place) <= range.start);
         let (name, _) = before.max_by_key(|global| offset(global.place))?.source?;
         let initializer = input.text[range.clone()].trim_end();
-        Some(format!("{{ __typeof__({name}) __value {initializer}\n; __builtin_memcpy((void *)&{name}, &__value, sizeof {name}); }}\n"))
+        Some(format!(
+            "{{ __typeof__({name}) __value {initializer}\n; __builtin_memcpy((void *)&{name}, &__value, sizeof {name}); }}\n"
+        ))
     };
     initializers.iter().filter_map(assign).collect()
 }

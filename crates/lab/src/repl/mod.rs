@@ -56,7 +56,8 @@ pub struct Reply {
 impl Session {
     pub fn new(flags: Vec<String>, budget: u64) -> Result<Session, Failure> {
         let (options, declarations) = (Options::default(), Declarations::default());
-        let mut session = Session { flags: Vec::new(), options, budget, declarations, inputs_so_far: 0, live: None, last: None };
+        let mut session =
+            Session { flags: Vec::new(), options, budget, declarations, inputs_so_far: 0, live: None, last: None };
         session.set_flags(flags).map(|()| session)
     }
 
@@ -77,7 +78,9 @@ impl Session {
         let name = Symbol::from(&format!("<input {}>", self.inputs_so_far));
         let word = scan::first_word(text);
         let input = SourceFile { name, text: scan::bare(text).into() };
-        let compile = |before: &str, after: &str| self.compile(&self.declarations, &[wrapper(before), input.clone(), wrapper(after)]);
+        let compile = |before: &str, after: &str| {
+            self.compile(&self.declarations, &[wrapper(before), input.clone(), wrapper(after)])
+        };
         if word == "#" {
             return self.declare(SourceFile { name, text: text.into() });
         } else if scan::starts_declaration(word) || !word.is_empty() && self.is_type_name(word) {
@@ -111,15 +114,19 @@ impl Session {
             // At file scope, C takes only constant initializers. Others are blanked out, and run as code.
             Err(failure) => {
                 let (bare, initializers) = declarations::without_initializers(&input);
-                let Some((declarations, compiled)) = self.add(bare).ok().filter(|_| !initializers.is_empty()) else { return Err(failure) };
+                let Some((declarations, compiled)) = self.add(bare).ok().filter(|_| !initializers.is_empty()) else {
+                    return Err(failure);
+                };
                 let code = declarations::assignments(&compiled.module, &input, &initializers);
                 (declarations, compiled, code)
             }
         };
         let body = SourceFile { name, text: code.as_str().into() };
-        let mut whole = self.compile(&declarations, &[wrapper(&format!("void {INPUT}(void) {{")), body, wrapper("}")])?;
+        let mut whole =
+            self.compile(&declarations, &[wrapper(&format!("void {INPUT}(void) {{")), body, wrapper("}")])?;
         whole.messages = compiled.messages;
-        let function = whole.module.definitions().find(|function| function.place.file == name).map(|function| function.name);
+        let function =
+            whole.module.definitions().find(|function| function.place.file == name).map(|function| function.name);
         let mut reply = self.execute(whole, name)?;
         if reply.report.as_ref().is_some_and(|report| report.stop == Stop::Exit) {
             reply.messages += &declarations.notice;
@@ -145,7 +152,10 @@ impl Session {
         let mut texts = declarations.texts();
         texts.extend_from_slice(code);
         if code.len() > 1 {
-            texts.push(SourceFile { name: harness::FILE.into(), text: Harness::new(&format!("{INPUT}()"))?.text().into() });
+            texts.push(SourceFile {
+                name: harness::FILE.into(),
+                text: Harness::new(&format!("{INPUT}()"))?.text().into(),
+            });
         }
         let mut compiler = self.compiler();
         let module = compiler.translate_c(texts);
@@ -163,7 +173,11 @@ impl Session {
         }
     }
 
-    fn execute(&mut self, Compiled { mut module, messages, sources }: Compiled, input: Symbol) -> Result<Reply, Failure> {
+    fn execute(
+        &mut self,
+        Compiled { mut module, messages, sources }: Compiled,
+        input: Symbol,
+    ) -> Result<Reply, Failure> {
         let shown = (module.clone(), INPUT.into(), sources.clone());
         let mut link = optbook_link::Options { entry: None, ..Default::default() };
         let mut fresh = Vec::new();
@@ -180,11 +194,18 @@ impl Session {
             }
         }
         trim::keep_reachable(&mut module, |name| name.starts_with(harness::PREFIX) || fresh.contains(&name));
-        let defined = module.globals.values().filter(|global| is_variable(global)).map(|global| (global.name, global.place));
+        let defined =
+            module.globals.values().filter(|global| is_variable(global)).map(|global| (global.name, global.place));
         let defined: Vec<(Symbol, Place)> = defined.collect();
         if let Some(live) = &self.live {
-            let is_replaced = |name: &Symbol| module.functions.get(name).is_some_and(|function| function.has_body()) || defined.iter().any(|(own, _)| own == name);
-            let library = live.library.iter().filter(|(name, _)| !is_replaced(name) && !link.predefined.iter().any(|(own, _)| own == *name));
+            let is_replaced = |name: &Symbol| {
+                module.functions.get(name).is_some_and(|function| function.has_body())
+                    || defined.iter().any(|(own, _)| own == name)
+            };
+            let library = live
+                .library
+                .iter()
+                .filter(|(name, _)| !is_replaced(name) && !link.predefined.iter().any(|(own, _)| own == *name));
             link.predefined.extend(library.map(|(&name, &address)| (name, address)).collect::<Vec<_>>());
             link.base = live.end.next_multiple_of(optbook_machine::layout::PAGE);
         }
@@ -194,9 +215,12 @@ impl Session {
         let program = Program::from_parts(compiler, vec![part], link, Wanted::default())?;
 
         let live = match &mut self.live {
-            Some(live) => live.machine.load(program.executable()).map(|()| live).map_err(crate::program::machine_error)?,
+            Some(live) => {
+                live.machine.load(program.executable()).map(|()| live).map_err(crate::program::machine_error)?
+            }
             None => {
-                let machine = program.machine(&optbook_machine::Options { budget: self.budget, ..Default::default() })?;
+                let machine =
+                    program.machine(&optbook_machine::Options { budget: self.budget, ..Default::default() })?;
                 let (variables, library) = (OrderedMap::default(), OrderedMap::default());
                 self.live.insert(Live { machine, programs: Vec::new(), variables, library, end: 0 })
             }
@@ -224,28 +248,37 @@ impl Session {
     fn variables_where(&self, wanted: impl Fn(Place) -> bool) -> Vec<(Symbol, String)> {
         let Some(live) = &self.live else { return Vec::new() };
         let variables = live.programs.iter().flat_map(Program::variables);
-        let visible = variables.filter(|(global, ..)| wanted(global.place) && global.name == global.symbol && !global.name.starts_with(harness::PREFIX));
+        let visible = variables.filter(|(global, ..)| {
+            wanted(global.place) && global.name == global.symbol && !global.name.starts_with(harness::PREFIX)
+        });
         // A later definition of a name hides an earlier one.
         let latest: OrderedMap<Symbol, _> = visible.map(|(global, address, ty)| (global.name, (address, ty))).collect();
-        latest.into_iter().map(|(name, (address, ty))| (name, crate::program::show(&live.machine, address, ty))).collect()
+        latest
+            .into_iter()
+            .map(|(name, (address, ty))| (name, crate::program::show(&live.machine, address, ty)))
+            .collect()
     }
 
     /// The IR, listing and remarks of a function or of the last input, under the flags as they are now.
     pub fn inspect(&self, function: Option<&str>) -> Result<Report, Failure> {
         let nothing = || Diagnostic::general("there is nothing to show yet");
         let (mut module, name, sources) = match function {
-            Some(name) => self.compile(&self.declarations, &[]).map(|whole| (whole.module, name.into(), whole.sources))?,
+            Some(name) => {
+                self.compile(&self.declarations, &[]).map(|whole| (whole.module, name.into(), whole.sources))?
+            }
             None => self.last.clone().ok_or_else(nothing)?,
         };
         let shown = module.functions.get_mut(&name).filter(|function| function.has_body());
-        shown.ok_or_else(|| Diagnostic::general(format!("no function `{name}` is defined")))?.linkage = Linkage::External;
+        shown.ok_or_else(|| Diagnostic::general(format!("no function `{name}` is defined")))?.linkage =
+            Linkage::External;
         for global in module.globals.values_mut().filter(|global| is_variable(global)) {
             (global.linkage, global.constant, global.initializer) = (Linkage::External, false, None);
         }
         trim::keep_reachable(&mut module, |root| root == name);
         let mut compiler = self.compiler();
         compiler.log.sources = sources;
-        let (part, wanted) = (compiler.part(module), Wanted { listing: true, ir: true, remarks: true, ..Wanted::default() });
+        let (part, wanted) =
+            (compiler.part(module), Wanted { listing: true, ir: true, remarks: true, ..Wanted::default() });
         let link = optbook_link::Options { entry: None, allow_undefined: true, ..Default::default() };
         let mut report = Program::from_parts(compiler, vec![part], link, wanted)?.describe(None, wanted);
         report.functions.retain(|function| function.name == name);

@@ -16,14 +16,20 @@ fn marks(text: &str) -> (Vec<Mark>, bool) {
     let (mut marks, mut depth, mut offset) = (Vec::<Mark>::new(), 0, 0);
     while let Some(character) = text[offset..].chars().next() {
         let rest = &text[offset..];
-        let is_separator = character == '\'' && rest[1..].starts_with(|c: char| c.is_ascii_hexdigit()) && follows_number(&text[..offset]);
+        let is_separator = character == '\''
+            && rest[1..].starts_with(|c: char| c.is_ascii_hexdigit())
+            && follows_number(&text[..offset]);
         let length = match character {
             '/' if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
             '/' if rest.starts_with("/*") => match rest[2..].find("*/") {
                 Some(end) => end + 4,
                 None => return (marks, false),
             },
-            '#' => rest.match_indices('\n').map(|(end, _)| end).find(|&end| !rest[..end].trim_end().ends_with('\\')).unwrap_or(rest.len()),
+            '#' => rest
+                .match_indices('\n')
+                .map(|(end, _)| end)
+                .find(|&end| !rest[..end].trim_end().ends_with('\\'))
+                .unwrap_or(rest.len()),
             '"' | '\'' if !is_separator => literal_length(rest, character),
             _ => character.len_utf8(),
         };
@@ -38,7 +44,10 @@ fn marks(text: &str) -> (Vec<Mark>, bool) {
 }
 
 fn follows_number(before: &str) -> bool {
-    before.rsplit(|c: char| !is_word_character(c) && c != '\'').next().is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+    before
+        .rsplit(|c: char| !is_word_character(c) && c != '\'')
+        .next()
+        .is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn literal_length(text: &str, quote: char) -> usize {
@@ -79,12 +88,18 @@ pub fn is_complete(text: &str) -> bool {
         _ => text.trim_end().ends_with("else") || text.trim() == "do",
     };
     let tail = text[..last.offset + last.character.len_utf8()].trim_end_matches("++").trim_end_matches("--");
-    is_closed && !awaits_body && !tail.ends_with(['+', '-', '*', '/', '=', '&', '|', ',', '?', '<', '>']) && !text.trim_end().ends_with('\\')
+    is_closed
+        && !awaits_body
+        && !tail.ends_with(['+', '-', '*', '/', '=', '&', '|', ',', '?', '<', '>'])
+        && !text.trim_end().ends_with('\\')
 }
 
 /// Whether the last piece is a type and a name before a parenthesis, with no `=`.
 fn is_function_head(text: &str, marks: &[Mark]) -> bool {
-    let start = marks.iter().rposition(|mark| mark.depth == 0 && matches!(mark.character, ';' | '}' | '#')).map_or(0, |end| end + 1);
+    let start = marks
+        .iter()
+        .rposition(|mark| mark.depth == 0 && matches!(mark.character, ';' | '}' | '#'))
+        .map_or(0, |end| end + 1);
     let Some(open) = marks[start..].iter().find(|mark| mark.character == '(') else { return false };
     let head = &text[marks[start].offset..open.offset];
     let is_words = head.chars().all(|c| is_word_character(c) || c.is_whitespace() || c == '*');
@@ -117,8 +132,12 @@ pub fn pieces(text: &str) -> Vec<&str> {
         let word = first_word(&text[start..end]);
         let outermost = || marks[first..index].iter().filter(|mark| mark.depth == 0);
         let ends_body = starts_statement(word)
-            || outermost().all(|mark| mark.character != '=') && outermost().rev().nth(1).is_some_and(|mark| mark.character == ')') && !word.is_empty() && marks.get(index + 1).is_none_or(|next| is_word_character(next.character) || next.character == '#');
-        let goes_on = text[end..].starts_with("else") && starts_statement(word) || word == "do" && text[end..].starts_with("while");
+            || outermost().all(|mark| mark.character != '=')
+                && outermost().rev().nth(1).is_some_and(|mark| mark.character == ')')
+                && !word.is_empty()
+                && marks.get(index + 1).is_none_or(|next| is_word_character(next.character) || next.character == '#');
+        let goes_on = text[end..].starts_with("else") && starts_statement(word)
+            || word == "do" && text[end..].starts_with("while");
         if is_last || !goes_on && (mark.character != '}' || ends_body) {
             pieces.push(text[start..end].trim_end());
             first = index + 1;
@@ -146,17 +165,34 @@ mod tests {
 
     #[test]
     fn cuts_inputs_into_pieces() {
-        let parts = ["#include <stdio.h>", "int f(void) { return ';'; }", "struct s { int a; } b;", "if (x) y; else z;", "do x++; while (x);", "f() + 1"];
+        let parts = [
+            "#include <stdio.h>",
+            "int f(void) { return ';'; }",
+            "struct s { int a; } b;",
+            "if (x) y; else z;",
+            "do x++; while (x);",
+            "f() + 1",
+        ];
         assert_eq!(pieces(&parts.join("\n")), parts);
         assert_eq!(pieces("int a[] = {1, 2}; sum((int[]){1}, 1)"), ["int a[] = {1, 2};", "sum((int[]){1}, 1)"]);
     }
 
     #[test]
     fn waits_for_the_rest() {
-        for text in ["int f(int x)\n", "int f(int x) {\n", "for (;;)\n", "1 +\n", "/* a\n", "#define A \\\n", "size_t g(void)\n"] {
+        for text in [
+            "int f(int x)\n",
+            "int f(int x) {\n",
+            "for (;;)\n",
+            "1 +\n",
+            "/* a\n",
+            "#define A \\\n",
+            "size_t g(void)\n",
+        ] {
             assert!(!is_complete(text), "{text}");
         }
-        for text in ["f(1)\n", "x++\n", "int x = f(1)\n", "\"{\"\n", "a * f(2)\n", "1'000 + (1)\n", "#include <math.h>\n", "\n"] {
+        for text in
+            ["f(1)\n", "x++\n", "int x = f(1)\n", "\"{\"\n", "a * f(2)\n", "1'000 + (1)\n", "#include <math.h>\n", "\n"]
+        {
             assert!(is_complete(text), "{text}");
         }
     }

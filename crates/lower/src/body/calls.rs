@@ -16,7 +16,14 @@ fn reach(pieces: &Pieces) -> u64 {
 
 impl<'u> Lowering<'_, 'u> {
     /// A struct that is returned in memory goes to `home`, if there is one.
-    pub fn call(&mut self, callee: ExprId, arguments: &[ExprId], home: Option<Value>, ty: CType, place: Place) -> Value {
+    pub fn call(
+        &mut self,
+        callee: ExprId,
+        arguments: &[ExprId],
+        home: Option<Value>,
+        ty: CType,
+        place: Place,
+    ) -> Value {
         let exprs = &self.unit.exprs;
         let named = self.named_function(callee);
         let fixed = self.types.signature(exprs[callee].ty).and_then(|signature| {
@@ -38,7 +45,8 @@ impl<'u> Lowering<'_, 'u> {
                 Route::Scalar(_) | Route::Memory => values.push(value),
             }
         }
-        let home = matches!(convention.result, Route::Memory).then(|| home.unwrap_or_else(|| self.temporary(ty, place)));
+        let home =
+            matches!(convention.result, Route::Memory).then(|| home.unwrap_or_else(|| self.temporary(ty, place)));
         values.extend(home);
         values.reverse();
 

@@ -83,7 +83,8 @@ impl Lowering<'_, '_> {
         let (rest, end) = (self.function.add_block(rest), self.function.add_block(end));
         let (yes, no) = if decisive { (end, rest) } else { (rest, end) };
         self.branch_on(left, yes, no, Cause::Source);
-        let mut arms: Vec<_> = self.function.predecessors(end).iter().map(|&from| (from, Value::bool(decisive))).collect();
+        let mut arms: Vec<_> =
+            self.function.predecessors(end).iter().map(|&from| (from, Value::bool(decisive))).collect();
         self.enter(rest, place);
         let truth = optbook_front::with_stack(|| self.truth(right, Cause::Source));
         arms.push((self.block, truth));

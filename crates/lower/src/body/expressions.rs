@@ -151,7 +151,15 @@ impl Lowering<'_, '_> {
     }
 
     /// Moves `pointer` by `index` elements.
-    pub fn advance(&mut self, pointer: Value, index: Value, element: CType, back: bool, why: Cause, place: Place) -> Value {
+    pub fn advance(
+        &mut self,
+        pointer: Value,
+        index: Value,
+        element: CType,
+        back: bool,
+        why: Cause,
+        place: Place,
+    ) -> Value {
         let size = self.size_value(element, place);
         let flags = if self.options.wrapping { Flags::NONE } else { Flags::INBOUNDS };
         let mut build = self.because(why, place);

@@ -49,7 +49,9 @@ impl Lowering<'_, '_> {
                 let address = self.because(Cause::Address, place).offset(whole.address, offset as i64);
                 let member = Object { bits, ..whole.part(address, ty, offset) };
                 return match self.types.record(whole.ty) {
-                    Some(record) if !record.is_union => Object { member: member_tag(record.name, name, offset), ..member },
+                    Some(record) if !record.is_union => {
+                        Object { member: member_tag(record.name, name, offset), ..member }
+                    }
                     _ => Object { overlaid: true, ..member },
                 };
             }

@@ -23,4 +23,3 @@ pub use parse::parse;
 pub use print::{Formatter, PrintOptions, Syntax, Text, print};
 pub use reference::{Access, Label, Reference, Target, Value};
 pub use unit::{Binding, Cfi, Item, RUNTIME_CONSTANTS, Section, SectionId, SectionKind, SymbolInfo, SymbolKind, Unit};
-pub fn parse(_: optbook_base::Symbol, _: &str, _: bool) -> Result<Unit, Vec<optbook_base::Diagnostic>> { Err(vec![optbook_base::Diagnostic::general("the assembler is not connected")]) }

@@ -33,13 +33,31 @@ fn is_for_systems(instruction: &Instruction) -> bool {
         || instruction.is_jmp_far_indirect()
 }
 
-/// Approximations that each processor makes in its own way, and what Unicorn computes wrongly.
+/// What Unicorn computes wrongly, and approximations that each processor makes in its own way.
 fn differs_from_hardware(instruction: &Instruction) -> bool {
-    let mnemonic = instruction.mnemonic();
-    matches!(mnemonic, M::Rcpps | M::Rcpss | M::Rsqrtps | M::Rsqrtss | M::Maskmovdqu | M::Ldmxcsr | M::Stmxcsr)
-        || matches!(mnemonic, M::Fsin | M::Fcos | M::Fsincos | M::Fptan | M::Fpatan | M::F2xm1 | M::Fyl2x | M::Fyl2xp1)
-        || matches!(mnemonic, M::Fprem | M::Fprem1 | M::Fxtract | M::Fscale | M::Fbld | M::Fbstp)
-        || matches!(mnemonic, M::Fsave | M::Fnsave | M::Frstor | M::Fstenv | M::Fnstenv | M::Fldenv)
+    let in_register = |operand| instruction.op_kind(operand) == OpKind::Register;
+    match instruction.mnemonic() {
+        M::Rcpps | M::Rcpss | M::Rsqrtps | M::Rsqrtss | M::Cvtpi2ps | M::Cvtpi2pd | M::Maskmovdqu => true,
+        M::Pcmpestri | M::Pcmpestri64 | M::Pcmpestrm | M::Pcmpestrm64 => true,
+        M::Pcmpistri | M::Pcmpistrm | M::Dpps | M::Dppd => true,
+        M::Fsin | M::Fcos | M::Fsincos | M::Fptan | M::Fpatan | M::F2xm1 | M::Fyl2x | M::Fyl2xp1 => true,
+        M::Fprem | M::Fprem1 | M::Fxtract | M::Fscale | M::Fbld | M::Fbstp | M::Fisttp => true,
+        // Unicorn keeps neither floating-point exceptions nor the tags of the x87 stack.
+        M::Ldmxcsr | M::Stmxcsr | M::Fstsw | M::Fnstsw | M::Fsave | M::Fnsave | M::Frstor => true,
+        M::Fstenv | M::Fnstenv | M::Fldenv | M::Ffree | M::Ffreep | M::Fincstp | M::Fdecstp => true,
+        M::Phaddw | M::Phaddd | M::Phaddsw | M::Phsubw | M::Phsubd | M::Phsubsw => {
+            in_register(1) && instruction.op0_register() == instruction.op1_register()
+        }
+        M::Cmpxchg => instruction.code() == Code::Cmpxchg_rm32_r32,
+        M::Test => {
+            use Code::*;
+            matches!(
+                instruction.code(),
+                Test_rm8_imm8_F6r1 | Test_rm16_imm16_F7r1 | Test_rm32_imm32_F7r1 | Test_rm64_imm32_F7r1
+            )
+        }
+        _ => false,
+    }
 }
 
 fn is_ordinary_operand(instruction: &Instruction, operand: u32) -> bool {

@@ -32,6 +32,7 @@ pub fn start() -> Result<Engine<'static>, Error> {
     check_version(unsafe { unicorn_engine::uc_version(std::ptr::null_mut(), std::ptr::null_mut()) })?;
     let mut engine = Unicorn::new(Arch::X86, Mode::MODE_64)?;
     engine.ctl_set_tlb_type(TlbType::VIRTUAL)?;
+    engine.ctl_exits_enable()?;
     engine.mem_map(0, MEMORY_LIMIT, Prot::ALL)?;
     engine.reg_write(R::FS_BASE, THREAD_PAGE)?;
     engine.reg_write(R::MXCSR, 0x1f80)?;

@@ -6,14 +6,17 @@ use crate::guest::{Guest, Patching, Pause};
 use crate::instruction::{Decoded, Flow};
 use crate::layout::{PAGE, RETURN_ADDRESS, page_of};
 use crate::observe::Moment;
-use crate::{Access, Error, Fault, Returned, Stop, faults};
+use crate::{Access, Error, Fault, Returned, Stop, faults, hazards};
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use unicorn_engine::X86Insn;
 
 /// Each store to code costs a new translation, which the budget does not pay for.
 const MOST_CODE_STORES: u64 = 20_000;
+
+const INVALID_OPCODE: u32 = 6;
 
 /// Unicorn takes a range that ends before it begins for all addresses.
 const EVERYWHERE: (u64, u64) = (1, 0);
@@ -22,13 +25,14 @@ const EVERYWHERE: (u64, u64) = (1, 0);
 pub struct Driver {
     pub engine: Engine<'static>,
     pub guest: Rc<RefCell<Guest>>,
+    hazards: BTreeSet<u64>,
 }
 
 impl Driver {
     /// Hooks come first: code that is already translated would ignore them.
     pub fn new(engine: Engine<'static>, guest: Guest) -> Result<Driver, Error> {
         let observes = guest.options.observes();
-        let mut driver = Driver { engine, guest: Rc::new(RefCell::new(guest)) };
+        let mut driver = Driver { engine, guest: Rc::new(RefCell::new(guest)), hazards: BTreeSet::new() };
         let (engine, (begin, end)) = (&mut driver.engine, EVERYWHERE);
         let guest = driver.guest.clone();
         engine.add_block_hook(begin, end, move |engine, at, size| guest.borrow_mut().on_block(engine, at, size))?;
@@ -95,20 +99,27 @@ impl Driver {
             // A store can reach over the end of its page.
             [page, page + PAGE].map(|page| (page, guest.memory.page_bytes(&self.engine, page)))
         });
-        let result = self.engine.emu_start(address, until.unwrap_or(0), 0, 0);
+        let exits: Vec<u64> = self.hazards.iter().copied().chain(until).collect();
+        // The hooks record more about a failure than its error code says.
+        let _ = self.engine.ctl_set_exits(&exits).and_then(|()| self.engine.emu_start(address, 0, 0, 0));
         let pause = self.guest.borrow_mut().run.pause.take();
-        if let Some(until) = until {
-            self.forget_translations(until - 1..until + 1);
+        let rip = self.engine.rip();
+        for &exit in exits.iter().filter(|&&exit| exit == rip || Some(exit) == until) {
+            self.forget_translations(exit - 1..exit + 1);
         }
         for (page, before) in before.into_iter().flatten() {
             self.forget_changed_code(page, &before[..]);
         }
-        pause.unwrap_or_else(|| match self.engine.rip() {
-            at if result.is_ok() && until == Some(at) => Pause::Refresh,
-            // Unicorn takes zero for the address to stop at.
-            0 => Pause::FetchFault { page: 0 },
-            _ => Pause::Exception(u32::MAX),
-        })
+        match pause {
+            // On its way out Unicorn looks up the byte before each exit, which may not be code.
+            None | Some(Pause::FetchFault { .. }) if self.hazards.contains(&rip) => {
+                Pause::Fault(Fault::Refused { instruction: "lock bt".into() })
+            }
+            None | Some(Pause::FetchFault { .. }) if until == Some(rip) => Pause::Refresh,
+            // Unicorn did not know the instruction.
+            None => Pause::Exception(INVALID_OPCODE),
+            Some(pause) => pause,
+        }
     }
 
     fn conclude(&mut self, pause: Pause) -> Stop {
@@ -167,6 +178,11 @@ impl Driver {
         if std::mem::take(&mut guest.memory.stale_code) {
             guest.blocks.retire(0..u64::MAX);
             let _ = self.engine.ctl_flush_tb();
+            self.hazards.clear();
+            guest.memory.new_code = guest.memory.all_code();
+        }
+        for code in std::mem::take(&mut guest.memory.new_code) {
+            hazards::update(&mut self.hazards, &self.engine, &guest.memory, code);
         }
         if std::mem::take(&mut guest.memory.stale_pages) {
             let _ = self.engine.ctl_flush_tlb();
@@ -180,6 +196,7 @@ impl Driver {
         if let Some(first) = changed.next() {
             let changed = first..changed.last().unwrap_or(first) + 1;
             self.guest.borrow_mut().blocks.retire(changed.clone());
+            self.guest.borrow_mut().memory.new_code.push(changed.clone());
             self.forget_translations(changed);
         }
         self.guest.borrow_mut().memory.stale_pages = true;

@@ -188,7 +188,7 @@ fn flow(instruction: &Instruction) -> Flow {
 
 fn takes_any_alignment(mnemonic: Mnemonic) -> bool {
     use Mnemonic::*;
-    matches!(mnemonic, Movups | Movupd | Movdqu | Lddqu | Pcmpistri | Pcmpistrm | Pcmpestri | Pcmpestrm)
+    matches!(mnemonic, Movups | Movupd | Movdqu | Lddqu)
 }
 
 fn reads(access: OpAccess) -> bool {

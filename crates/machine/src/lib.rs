@@ -13,6 +13,7 @@ mod error;
 mod executable;
 mod faults;
 mod guest;
+mod hazards;
 mod instruction;
 pub mod layout;
 mod machine;

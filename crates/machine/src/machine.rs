@@ -140,7 +140,7 @@ impl Machine {
         set_up: &dyn Fn(&mut Engine, &mut Memory),
         observers: Option<Box<Observers>>,
     ) -> (Outcome, Option<Box<Observers>>) {
-        let Driver { engine, guest } = &mut self.driver;
+        let Driver { engine, guest, .. } = &mut self.driver;
         // The context came from this engine, so it fits.
         let _ = engine.context_restore(&self.fresh);
         set_up(engine, &mut guest.borrow_mut().memory);

@@ -61,6 +61,8 @@ pub struct Memory {
     pub stale_pages: bool,
     /// The emulator may remember translations of code that is gone.
     pub stale_code: bool,
+    /// The code that was loaded or patched since this was last emptied.
+    pub new_code: Vec<Range<u64>>,
     pub has_had_writable_code: bool,
 }
 
@@ -76,6 +78,7 @@ impl Memory {
             unpatched: BTreeMap::new(),
             stale_pages: false,
             stale_code: false,
+            new_code: Vec::new(),
             has_had_writable_code: false,
         }
     }
@@ -91,6 +94,8 @@ impl Memory {
             layout.reserve(pages, Rights { write: segment.writable, execute: segment.executable })?;
         }
         layout.images.push(executable.clone());
+        let added = &layout.areas[self.layout.areas.len()..];
+        self.new_code.extend(added.iter().filter(|(_, rights)| rights.execute).map(|(area, _)| area.clone()));
         self.layout = layout;
         Ok(())
     }
@@ -132,7 +137,7 @@ impl Memory {
             if let Some(page) = self.resident(engine, address) {
                 let had_code = page.rights.execute;
                 (page.rights, page.changed) = (rights, true);
-                self.stale_code |= had_code && !rights.execute;
+                self.stale_code |= had_code != rights.execute;
             }
         }
         self.has_had_writable_code |= rights.write;
@@ -150,6 +155,10 @@ impl Memory {
             self.unpatched.insert(address, self.page_bytes(engine, address));
         }
         Some(page)
+    }
+
+    pub fn all_code(&self) -> Vec<Range<u64>> {
+        self.layout.areas.iter().filter(|(_, rights)| rights.execute).map(|(area, _)| area.clone()).collect()
     }
 
     pub fn rights(&self, address: u64) -> Option<Rights> {
@@ -234,6 +243,7 @@ impl Memory {
         for address in outdated.map(|(&address, _)| address).collect::<Vec<_>>() {
             self.release(address);
         }
+        self.stale_code |= !same_images;
         self.layout = saved.layout.clone();
         for (&address, (rights, bytes)) in &saved.pages {
             let _ = self.write(engine, address, &bytes[..]);

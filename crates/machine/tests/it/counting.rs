@@ -29,7 +29,7 @@ fn the_array_sum_costs_what_the_book_says() {
 fn an_operand_is_one_access_whatever_its_width() {
     assert_eq!(count("movaps data, %xmm0; movups %xmm0, data + 1"), (2, 1, 1));
     assert_eq!(assembly("movaps (%rsp), %xmm0; movb %al, (%rsp)").run().totals.bytes_read, 16);
-    assert_eq!(count("incl data; xchg %eax, data; cmpxchg %ecx, data"), (3, 3, 3));
+    assert_eq!(count("incl data; xchg %eax, data; cmpxchg %rcx, data"), (3, 3, 3));
     assert_eq!(count("push data; pop data; call 1f; jmp 2f; 1: ret; 2:"), (5, 3, 3));
     assert_eq!(count("xor %eax, %eax; cmovne data, %ecx"), (2, 1, 0));
     assert_eq!(count("lea data, %rax; nopw (%rax); prefetcht0 (%rax); prefetchnta 0; bt %eax, %ecx"), (5, 0, 0));

@@ -66,10 +66,13 @@ fn allowed_codes(random: &mut Rng) -> Vec<Code> {
         let (form, plain) = (code.op_code(), code.flow_control() == FlowControl::Next && !code.is_stack_instruction());
         form.is_instruction() && form.mode64() && form.encoding() == EncodingKind::Legacy && plain && !form.fwait()
     });
-    // Random values would unmask exceptions, and the swap of a 16-bit register is undefined.
-    let candidates = candidates.filter(|&code| code.mnemonic() != M::Fldcw && code != Code::Bswap_r16);
+    // Random values would unmask exceptions, `fninit` leaves no registers to compare, and the swap of 16 bits is undefined.
+    let candidates = candidates.filter(|&code| !matches!(code, Code::Fldcw_m2byte | Code::Fninit | Code::Bswap_r16));
     let is_allowed = |&code: &Code| {
-        let Some(bytes) = (0..20).find_map(|_| encode(&instruction(code, random)?)) else { return false };
+        let Some(bytes) = (0..20).find_map(|_| encode(&instruction(code, random).filter(|one| guard(one).is_some())?))
+        else {
+            return false;
+        };
         machine.write(program.address("code"), &[&bytes[..], &[0xc3; 16]].concat()).unwrap();
         let decoded = iced_x86::Decoder::new(64, &bytes, 0).decode().code();
         let stop = machine.call(program.address("code"), &[]).stop;
@@ -173,6 +176,13 @@ fn case(codes: &[Code], random: &mut Rng) -> Case {
         let narrow = next.op0_register().size().max(next.memory_size().size()) < 4;
         undefined_flags &= if shifts { !0 } else { !next.rflags_modified() };
         undefined_flags |= next.rflags_undefined() | if shifts && narrow { RflagsBits::CF | RflagsBits::OF } else { 0 };
+        // Unicorn leaves these three alone where the processor clears them.
+        if matches!(code.mnemonic(), M::Fcomi | M::Fcomip | M::Fucomi | M::Fucomip) {
+            undefined_flags |= RflagsBits::OF | RflagsBits::SF | RflagsBits::AF;
+        }
+        if nan_lanes(&next).is_some() {
+            break;
+        }
     }
     let mut state = Vec::new();
     while state.len() < STATE {
@@ -204,6 +214,12 @@ fn guard(next: &Instruction) -> Option<Vec<Instruction>> {
         M::Div | M::Idiv => Some(vec![set(Register::RBX, 0x8765_4321_9876_9abc), set(Register::RDX, 0x123)]),
         M::Shld | M::Shrd if size == 2 => {
             (next.op2_kind() == OpKind::Immediate8 && next.immediate8() % 32 < 16).then(Vec::new)
+        }
+        // The other predicates exist only with AVX.
+        M::Cmpps | M::Cmppd | M::Cmpss | M::Cmpsd => (next.immediate8() < 8).then(Vec::new),
+        // These forms are refused.
+        M::Phaddw | M::Phaddd | M::Phaddsw | M::Phsubw | M::Phsubd | M::Phsubsw => {
+            (next.op0_register() != next.op1_register()).then(Vec::new)
         }
         M::Bsf | M::Bsr if next.op1_kind() == OpKind::Memory => None,
         M::Bsf | M::Bsr => Some(vec![set(next.op1_register().full_register(), 0x0450_0000_0120_0340)]),
@@ -271,12 +287,37 @@ fn compare(cases: &[Case], options: &Options) {
     );
 }
 
-/// A state with its undefined flags cleared.
+/// Arithmetic on two NaNs gives a NaN, but Unicorn may pick the other one. For such an instruction, the width of its lanes.
+fn nan_lanes(instruction: &Instruction) -> Option<u32> {
+    let name = format!("{:?}", instruction.mnemonic());
+    let (operation, kind) = name.split_at(name.len() - 2);
+    let width = match kind {
+        "ps" | "ss" => 32,
+        "pd" | "sd" => 64,
+        _ => return None,
+    };
+    ["Add", "Sub", "Mul", "Div", "Hadd", "Hsub", "Addsub"].contains(&operation).then_some(width)
+}
+
+/// A state with its undefined flags cleared, and the NaNs of its last result made alike.
 fn defined(case: &Case, state: &[u8]) -> Vec<u128> {
     use RflagsBits as Bits;
     let mut words: Vec<u128> = state.as_chunks().0.iter().map(|bytes| u128::from_le_bytes(*bytes)).collect();
     for (flag, bit) in [(Bits::OF, 0), (Bits::CF, 8), (Bits::PF, 10), (Bits::AF, 12), (Bits::ZF, 14), (Bits::SF, 15)] {
         words[FLAGS / 16] &= !(u128::from(case.undefined_flags & flag != 0) << bit);
+    }
+    if let Some((last, width)) = case.instructions.last().and_then(|last| Some((last, nan_lanes(last)?))) {
+        let word = &mut words[last.op0_register().number()];
+        for shift in (0..128).step_by(width as usize) {
+            let lane = *word >> shift;
+            if if width == 32 { f32::from_bits(lane as u32).is_nan() } else { f64::from_bits(lane as u64).is_nan() } {
+                *word |= u128::MAX >> (128 - width) << shift;
+            }
+        }
+    }
+    // Unicorn does not make a signalling NaN quiet as it loads it.
+    if words[X87 / 16] >> 64 & 0x7fff == 0x7fff {
+        words[X87 / 16] |= u128::from(words[X87 / 16] as u64 > 1 << 63) << 62;
     }
     words
 }

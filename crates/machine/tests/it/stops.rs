@@ -98,6 +98,11 @@ fn refused_instructions_are_named_and_not_counted() {
         assert_eq!(outcome.totals.instructions, 2);
     }
     assert!(matches!(fault("nop; .byte 0x06"), Fault::Refused { .. }));
+    let locked_bit_test = ".byte 0x66, 0xf0, 0x48, 0x0f, 0xba, 0xe8, 1";
+    for body in [locked_bit_test.into(), format!("nop; {locked_bit_test}"), format!("jmp 1f + 1; 1: {locked_bit_test}")]
+    {
+        assert!(matches!(fault(&body), Fault::Refused { .. }), "Unicorn would crash on it");
+    }
     assert_eq!(fault("ud2"), Fault::Abort);
 }
 

@@ -140,7 +140,8 @@ impl Checker<'_, '_> {
         if let Some(header) = known::header_of(&name.text) {
             return Some(format!("add `#include <{header}>`"));
         }
-        let visible = self.names.iter().filter(|&(_, entity)| suits(entity)).map(|(name, _)| name);
+        let is_guess = |entity| matches!(entity, Entity::Global(global) if self.histories[global].guess.is_some());
+        let visible = self.names.iter().filter(|&(_, entity)| suits(entity) && !is_guess(entity)).map(|(name, _)| name);
         let keywords = token::KEYWORDS.iter().copied();
         (!self.report.is_full()).then(|| did_you_mean(&name.text, visible.chain(keywords))).flatten()
     }

@@ -222,6 +222,13 @@ impl Parser<'_, '_> {
             if !self.starts_specifiers(0) && !self.at_attribute() && !self.at(Identifier) {
                 return self.expected("a parameter's type");
             }
+            if self.at(Identifier) && !self.starts_specifiers(0) && matches!(self.token(1).kind, Comma | RightParen) {
+                let message = format!(
+                    "`{}` is not a type; each parameter needs its own, as in `int a, int b`",
+                    self.token(0).text
+                );
+                return self.fail(self.here(), message);
+            }
             let specifiers = self.specifiers_with_type()?;
             if matches!(specifiers.ty, TypeSpecifier::Inferred) {
                 return self.fail(specifiers.span, "a parameter's type cannot be inferred");

@@ -188,7 +188,20 @@ impl<'a> Parser<'a, '_> {
             self.report.error(Span::at(self.position - 1), message).after();
             return Err(Failed);
         }
-        self.fail(self.here(), message)
+        let previous = self.tokens[self.position.saturating_sub(1) as usize].kind;
+        let help = match (what, previous, token.kind) {
+            ("a declaration", TokenKind::Semicolon, TokenKind::LeftBrace) => {
+                Some("a function's body has no `;` before it")
+            }
+            ("a name", _, TokenKind::LeftBracket) => Some("the brackets go after the name, as in `int a[3]`"),
+            ("a name" | "`)`", _, TokenKind::Amp) => Some("C has no references; use a pointer"),
+            ("an expression", TokenKind::Equal, TokenKind::LeftBrace) => {
+                Some("a list in braces can only initialize a new variable")
+            }
+            _ => None,
+        };
+        self.report.error(self.here(), message).maybe_help(help.map(String::from));
+        Err(Failed)
     }
 
     fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Parsed<T> {

@@ -77,6 +77,11 @@ impl Parser<'_, '_> {
                 result.attributes.push(self.alignas()?);
             } else if let Some(feature) = refused_specifier(kind) {
                 return self.fail(span, format!("{feature} is not supported"));
+            } else if is_type_word(kind)
+                && matches!(result.ty, TypeSpecifier::Named(name) if self.names.get(name.text).is_none())
+            {
+                // In `unsinged int`, the unknown word is the error to report.
+                self.advance();
             } else if has_type && (is_type_word(kind) || matches!(kind, Struct | Union | Enum | Typeof | AutoType)) {
                 return self.fail(span, "this declaration already has a type");
             } else if !has_type && let Some(ty) = self.type_specifier()? {

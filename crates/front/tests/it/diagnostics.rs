@@ -1,6 +1,6 @@
 //! What a user reads about a wrong program.
 
-use crate::support::{messages, preprocessed};
+use crate::support::{analyze, messages, preprocessed};
 
 macro_rules! snapshots {
     ($($name:ident),*) => {$(
@@ -73,5 +73,22 @@ fn sound_code_gets_no_warning() {
     ];
     for text in functions {
         assert_eq!(messages(text), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn habits_from_other_languages_get_one_error_and_a_way_out() {
+    let cases = [
+        ("unsinged int n;", "did you mean `unsigned`?"),
+        ("int f(int a, b);", "each parameter needs its own"),
+        ("int f(void); { return 1; }", "no `;` before it"),
+        ("int[] a;", "go after the name"),
+        ("void f(int &n);", "no references"),
+        ("void f(int *a) { a = {1, 2}; }", "only initialize a new variable"),
+    ];
+    for (text, advice) in cases {
+        let diagnostics = analyze(text).diagnostics;
+        let said: Vec<_> = diagnostics.iter().map(|it| format!("{} {}", it.message, it.help.concat())).collect();
+        assert!(said.len() == 1 && said[0].contains(advice), "{text}: {said:?}");
     }
 }

@@ -1,5 +1,10 @@
-//! optbook's C headers and C library.
+//! optbook's C headers, in `include`, and its C library, in `libc`. The build script compiles the library.
 
-pub fn library() -> optbook_compiler::Library {
-    optbook_compiler::Library::default()
+use optbook_compiler::Library;
+
+static HEADERS: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/headers.rs"));
+static ARCHIVE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libc.a"));
+
+pub fn library() -> Library {
+    Library { headers: HEADERS, archive: ARCHIVE }
 }

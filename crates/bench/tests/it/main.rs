@@ -1,0 +1,5 @@
+//! These tests run our code on the real processor.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod abi;
+mod commands;

@@ -1,0 +1,4 @@
+//! These tests run our code on the real processor.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod library;

@@ -30,7 +30,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             println!("cargo::warning=cannot compile {path}: {}", complaint.lines().next().unwrap_or("it panicked"));
             continue;
         };
-        members.push((Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned() + ".o", object.file.bytes));
+        members.push((
+            Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned() + ".o",
+            object.file.bytes,
+        ));
     }
     let members: Vec<Input> = members.iter().map(|(name, bytes)| Input::new(name, bytes)).collect();
     std::fs::write(Path::new(&out).join("libc.a"), optbook_link::archive(&members)?)?;
@@ -41,6 +44,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn files_in(folder: &str) -> Result<Vec<String>, Box<dyn Error>> {
     println!("cargo::rerun-if-changed={folder}");
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().collect::<Result<Vec<_>, _>>()?;
-    let files = entries.iter().filter(|entry| entry.path().extension().is_some_and(|end| end == "c" || end == "h" || end == "s"));
+    let files = entries
+        .iter()
+        .filter(|entry| entry.path().extension().is_some_and(|end| end == "c" || end == "h" || end == "s"));
     Ok(files.map(|entry| entry.path().to_string_lossy().replace('\\', "/")).collect())
 }

@@ -106,7 +106,10 @@ fn check_case(case: &Case, arguments: &Arguments) -> Result<Tally> {
         let mut words: Vec<String> = flags.split_whitespace().map(String::from).collect();
         words.extend(["-w".to_owned(), format!("-I{}", arguments.headers)]);
         let error = try_flags(&source, &words, &expected).err()?;
-        Some(format!("{name} with {flags}: {error:#}\n    first wrong {}", first_wrong_step(&source, &words, &expected)))
+        Some(format!(
+            "{name} with {flags}: {error:#}\n    first wrong {}",
+            first_wrong_step(&source, &words, &expected)
+        ))
     });
     Ok(Tally { checked: 1, skipped: 0, failures: failures.collect() })
 }

@@ -64,7 +64,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             let lines = std::fs::read(file)?.iter().filter(|&&byte| byte == b'\n').count();
             let speedup = gcc.milliseconds / ours.milliseconds;
             let figures = [ours.milliseconds, gcc.milliseconds, speedup, ours.mebibytes, gcc.mebibytes];
-            rows.push([name, lines.to_string()].into_iter().chain(figures.map(|figure| format!("{figure:.1}"))).collect());
+            rows.push(
+                [name, lines.to_string()].into_iter().chain(figures.map(|figure| format!("{figure:.1}"))).collect(),
+            );
             our_times.push(ours.milliseconds);
         }
         println!("{}", table::render(&[level, "lines", "ms", "gcc ms", "times as fast", "MiB", "gcc MiB"], rows));

@@ -14,7 +14,8 @@ const PROGRAMS: [&str; 8] = [
 ];
 
 /// What the programs take from headers.
-const SHARED_NAMES: [&str; 10] = ["SCALE", "next_random", "printf", "sqrt", "fabs", "NULL", "INT_MAX", "bool", "true", "false"];
+const SHARED_NAMES: [&str; 10] =
+    ["SCALE", "next_random", "printf", "sqrt", "fabs", "NULL", "INT_MAX", "bool", "true", "false"];
 
 /// At least `lines` lines: copies of the benchmark programs, each with names of its own.
 pub fn ordinary_code(lines: usize) -> String {

@@ -43,7 +43,8 @@ pub fn time(built: &Built) -> Result<Measurement> {
     ensure!(behaviour.status == Some(0), "it {behaviour}");
     let best = host::best_time(&mut Command::new(&program), TIMED_RUNS)?;
 
-    let record = ["record", "--quiet", "--no-buildid", "--no-bpf-event", "-e", "cpu-clock", "-c", NANOSECONDS_PER_SAMPLE];
+    let record =
+        ["record", "--quiet", "--no-buildid", "--no-bpf-event", "-e", "cpu-clock", "-c", NANOSECONDS_PER_SAMPLE];
     host::output(Command::new("perf").args(record).arg("-o").arg(&data).arg(&program))?;
     let listing = host::output(Command::new("perf").args(["script", "-F", "ip", "-i"]).arg(&data))?;
     let samples: Vec<u64> = listing.split_whitespace().filter_map(|word| u64::from_str_radix(word, 16).ok()).collect();
@@ -72,7 +73,8 @@ fn share_out(
     }
     let mut by_function = BTreeMap::new();
     for (address, cost) in costs {
-        if let Some(symbol) = executable.symbol_at(address).filter(|symbol| own.contains(&(&symbol.name, symbol.size))) {
+        if let Some(symbol) = executable.symbol_at(address).filter(|symbol| own.contains(&(&symbol.name, symbol.size)))
+        {
             // gcc names the parts and copies of `f` like `f.cold` and `f.isra.0`.
             let function = symbol.name.split('.').next().unwrap_or_default();
             *by_function.entry(function.to_owned()).or_default() += cost;

@@ -13,8 +13,20 @@ const RECORDS: usize = 60;
 
 /// Those that the default argument promotions leave alone come first.
 const SCALARS: [&str; 14] = [
-    "int", "unsigned", "long", "unsigned long long", "double", "double", "char *", "float", "float", "_Bool", "signed char",
-    "unsigned char", "short", "unsigned short",
+    "int",
+    "unsigned",
+    "long",
+    "unsigned long long",
+    "double",
+    "double",
+    "char *",
+    "float",
+    "float",
+    "_Bool",
+    "signed char",
+    "unsigned char",
+    "short",
+    "unsigned short",
 ];
 const UNPROMOTED: usize = 7;
 
@@ -45,7 +57,9 @@ fn record(random: &mut Rng, earlier: &[Type]) -> (Type, String) {
         members += &format!(" {} m{index}{suffix};", member.name);
         for subscript in subscripts.into_iter().filter(|_| keyword == "struct" || index == 0) {
             let narrowed = |name| if suffix.contains(':') { "unsigned char" } else { name };
-            leaves.extend(member.leaves.iter().map(|(path, name)| (format!(".m{index}{subscript}{path}"), narrowed(*name))));
+            leaves.extend(
+                member.leaves.iter().map(|(path, name)| (format!(".m{index}{subscript}{path}"), narrowed(*name))),
+            );
         }
     }
     let attribute = match random.usize(..12) {
@@ -90,7 +104,8 @@ fn generate(random: &mut Rng) -> [String; 2] {
     for function in 0..FUNCTIONS {
         let count = random.usize(..18);
         let fixed = if count > 1 && random.usize(..3) == 0 { random.usize(1..count) } else { count };
-        let (mut parameters, mut arguments, mut fills, mut checks) = (Vec::new(), Vec::new(), String::new(), String::new());
+        let (mut parameters, mut arguments, mut fills, mut checks) =
+            (Vec::new(), Vec::new(), String::new(), String::new());
         for index in 0..count {
             // C also forbids a promoted type just before the `...`.
             let ty = pick(random, if fixed < count && index + 1 >= fixed { UNPROMOTED } else { SCALARS.len() });

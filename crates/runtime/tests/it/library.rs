@@ -15,7 +15,8 @@ fn tool(command: &mut Command) {
 
 fn link(input: File) -> Vec<u8> {
     let options = Options::parse(&["-fno-builtin"]).unwrap();
-    let mut compiler = Compiler::new(&options, Files { library: optbook_runtime::library(), in_memory: &[], host: true });
+    let mut compiler =
+        Compiler::new(&options, Files { library: optbook_runtime::library(), in_memory: &[], host: true });
     let object = compiler.translate(&input).and_then(|part| compiler.finish(part));
     let linked = object.and_then(|object| compiler.link(&[object], &Default::default()));
     linked.unwrap_or_else(|_| panic!("{}", compiler.log.render(&options, false))).executable
@@ -41,7 +42,8 @@ fn outputs(name: &str, ours: File) -> [Vec<String>; 2] {
     tool(Command::new("gcc").args(["-w", "-fno-builtin", &source(name), "-lm", "-o"]).arg(&program));
     let both = [run_ours(ours), run(&program)];
     assert_eq!(both[0].status, both[1].status, "{name}");
-    let lines = both.map(|output| String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect::<Vec<_>>());
+    let lines =
+        both.map(|output| String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect::<Vec<_>>());
     assert_eq!(lines[0].len(), lines[1].len(), "{name}");
     lines
 }
@@ -75,7 +77,8 @@ fn math_is_as_near_to_glibc_as_glibc_is_to_the_truth() {
     for (ours, glibc) in ours.iter().zip(&glibc) {
         // In units of the last place.
         let tolerance = match ours.split(' ').next().unwrap() {
-            "sqrt" | "floor" | "ceil" | "trunc" | "round" | "rint" | "fabs" | "logb" | "fmod" | "remainder" | "fdim" => 0,
+            "sqrt" | "floor" | "ceil" | "trunc" | "round" | "rint" | "fabs" | "logb" | "fmod" | "remainder"
+            | "fdim" => 0,
             "nextafter" | "copysign" | "cancelling_fma" | "mixed_fma" | "scale" => 0,
             "cbrt" | "erfc" | "tgamma" | "lgamma" | "tanh" | "log10" => 3,
             _ => 1,

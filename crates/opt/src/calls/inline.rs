@@ -97,15 +97,19 @@ fn inline_calls(module: &mut Module, settings: &Settings, only_always: bool, rem
     };
     let mut changed = false;
     for caller in std::mem::take(&mut inliner.graph.bottom_up) {
+        let chosen = inliner.choose(module, caller, remarks);
+        // A function that is inlined into itself is copied as it was before.
+        let original = chosen.iter().any(|&(_, callee)| callee == caller).then(|| module.functions[caller].clone());
         // Last first: each splice moves the rest of its block, and this way nothing moves twice.
-        for (call, callee) in inliner.choose(module, caller, remarks).into_iter().rev() {
-            let [caller, callee] = module
-                .functions
-                .get_disjoint_indices_mut([caller, callee])
-                .expect("no function is inlined into itself");
-            splice(caller.1, call, callee.1);
+        for (call, callee) in chosen.into_iter().rev() {
+            if let Some(original) = original.as_ref().filter(|_| callee == caller) {
+                splice(&mut module.functions[caller], call, original);
+            } else if let Ok([(_, caller), (_, callee)]) = module.functions.get_disjoint_indices_mut([caller, callee]) {
+                splice(caller, call, callee);
+            }
             changed = true;
         }
+        inliner.callees[caller] = None;
     }
     changed
 }
@@ -156,11 +160,13 @@ impl Inliner<'_> {
     // ANCHOR: inline
     fn judge(&mut self, caller: &mut Caller, call: Inst, index: usize, function: &Function, site: Site) -> Verdict {
         let inlining = function.attributes.inlining;
+        // One copy of a small function inside itself saves every other level of its calls.
+        let unrolls_itself = index == caller.index && self.settings.may_grow_code() && inlining != Inlining::Always;
         if inlining == Inlining::Never {
             return Verdict::Forbidden;
         } else if function.linkage == Linkage::Weak {
             return Verdict::Replaceable;
-        } else if self.graph.component[index] == self.graph.component[caller.index] {
+        } else if self.graph.component[index] == self.graph.component[caller.index] && !unrolls_itself {
             return Verdict::Recursive;
         }
         let callee = self.callees[index].get_or_insert_with(|| Callee::measure(function));
@@ -171,7 +177,7 @@ impl Inliner<'_> {
         }
         let limit = inline_cost::limit(self.settings.level, inlining, site);
         // The function itself goes away with its last call, so the program does not grow at all.
-        let is_last = self.is_closed[index] && self.calls_left[index] == 1 && site != Site::Cold;
+        let is_last = self.is_closed[index] && self.calls_left[index] == 1 && site != Site::Cold && !unrolls_itself;
         let growth = match callee.size {
             size if is_last || inlining == Inlining::Always || size > LARGEST_CALLEE => size,
             // Only a remark needs to know by how much a call is over the limit.
@@ -184,7 +190,7 @@ impl Inliner<'_> {
         };
         let verdict = match () {
             () if inlining == Inlining::Always => Verdict::Always,
-            () if self.graph.recursive[index] => return Verdict::Recursive,
+            () if self.graph.recursive[index] && !(unrolls_itself && growth <= limit) => return Verdict::Recursive,
             () if callee.size > SMALLEST_THAT_COUNTS && caller.size + callee.size > LARGEST_CALLER
                 || callee.frame > most_stack =>
             {

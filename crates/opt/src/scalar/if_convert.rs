@@ -92,6 +92,8 @@ fn is_worthwhile(function: &Function, block: Block, diamond: &Diamond, aliases: 
             () if ty.is_vector() || ty.is_float() && !is_float_extreme(function, branch.operands[0], values) => {
                 MOST_COST + 1
             }
+            // A conditional move takes no constant, so each must be put in a register first.
+            () if values.iter().all(|value| value.is_constant()) && !values.contains(&Value::zero(ty)) => 2,
             () => 1,
         }
     };

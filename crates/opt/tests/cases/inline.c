@@ -15,4 +15,5 @@ long copies(struct big *p) { return helper_by_value(*p); }
 long halves(long x) { return helper_pair(x).b; }
 void keep_too_large(int skip) { keep_large(skip); }
 int keep_forbidden(void) { return keep_never() + keep_replaceable(); }
-int keep_recursive(int n) { if (n) { TEN keep_recursive(n - 1); } return v; }
+int small_and_recursive(int n) { return n ? n - small_and_recursive(n - 1) : 0; }
+int keep_recursive(int n) { if (n) { TEN TEN keep_recursive(n - 1); } return v; }

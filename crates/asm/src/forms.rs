@@ -33,8 +33,6 @@ pub enum Class {
     General(u8),
     Xmm,
     Ymm,
-    Mmx,
-    X87,
 }
 
 /// Encodings that 64-bit mode lacks, or that a plain mnemonic never means.
@@ -89,7 +87,7 @@ pub fn shortest(mnemonic: Mnemonic, size: u8, operands: &[Operand]) -> Option<&'
         return Some(first);
     }
     // An immediate that fits only the wider forms must not widen the access.
-    let mut certain = !first.slots.iter().any(|slot| matches!(slot, Slot::Immediate(_))) || !first.is_integer();
+    let mut certain = !matches!(operands, [Operand::Memory(_), Operand::Immediate(_) | Operand::Address(_)]);
     for form in fitting {
         if width(form) == Some(size) {
             return Some(form);
@@ -158,7 +156,7 @@ impl Form {
             ("AX", _) => Slot::Fixed(Register::AX),
             ("EAX", _) => Slot::Fixed(Register::EAX),
             ("RAX", _) => Slot::Fixed(Register::RAX),
-            ("st0", _) => Slot::Fixed(Register::ST0),
+
             _ => place_slot(word)?,
         })
     }
@@ -170,10 +168,6 @@ impl Form {
             Some(Slot::Fixed(register)) => register.size() as u8,
             _ => 8,
         }
-    }
-
-    fn is_integer(&self) -> bool {
-        !self.slots.iter().any(|slot| matches!(slot, Slot::Place { registers: Some(Class::Xmm | Class::Ymm), .. }))
     }
 
     /// Orders forms as their lengths do. Of two as long, GNU as takes the one with the smaller immediate.
@@ -196,7 +190,7 @@ impl Form {
     }
 }
 
-/// Reads words such as `r32`, `rm64`, `r32m8`, `xmmm128` and `m80fp`.
+/// Reads words such as `r32`, `rm64`, `r32m8` and `xmmm128`.
 fn place_slot(word: &str) -> Option<Slot> {
     let bytes =
         |bits: &str| bits.parse::<u16>().ok().filter(|bits| bits % 8 == 0 && *bits <= 256).map(|b| (b / 8) as u8);
@@ -204,23 +198,14 @@ fn place_slot(word: &str) -> Option<Slot> {
         return Some(Slot::Place { registers: Some(Class::General(size)), memory: Some(size) });
     }
     use Class::*;
-    let classes = [
-        ("r8", General(1)),
-        ("r16", General(2)),
-        ("r32", General(4)),
-        ("r64", General(8)),
-        ("xmm", Xmm),
-        ("ymm", Ymm),
-        ("mm", Mmx),
-        ("sti", X87),
-    ];
+    let classes =
+        [("r8", General(1)), ("r16", General(2)), ("r32", General(4)), ("r64", General(8)), ("xmm", Xmm), ("ymm", Ymm)];
     let class = classes.iter().find_map(|(name, class)| Some((Some(*class), word.strip_prefix(name)?)));
     let (registers, rest) = class.unwrap_or((None, word));
     let memory = match rest {
         "" => None,
-        "m" | "mem" | "m28byte" | "m108byte" | "m512byte" => Some(0),
-        "m2byte" => Some(2),
-        _ => Some(bytes(rest.strip_prefix('m')?.trim_end_matches("fp").trim_end_matches("int"))?),
+        "m" | "mem" => Some(0),
+        _ => Some(bytes(rest.strip_prefix('m')?)?),
     };
     Some(Slot::Place { registers, memory })
 }
@@ -277,8 +262,6 @@ impl Class {
             Class::General(size) => register.is_gpr() && register.size() == usize::from(size),
             Class::Xmm => register.is_xmm(),
             Class::Ymm => register.is_ymm(),
-            Class::Mmx => register.is_mm(),
-            Class::X87 => register.is_st(),
         }
     }
 }

@@ -113,13 +113,16 @@ impl Resolver<'_> {
         }
 
         let addend = value.offset.wrapping_add(reference.addend);
+        let field = &mut contents.bytes[offset as usize..][..usize::from(kind.size())];
         match value.base {
-            Some(base) => contents.relocations.push(Relocation { offset, kind, base, addend }),
+            Some(base) => {
+                field.fill(0);
+                contents.relocations.push(Relocation { offset, kind, base, addend });
+            }
             None if kind.is_relative() && !is_final => {
                 return Err(Diagnostic::error(place, "this must be an address, not a number"));
             }
             None => {
-                let field = &mut contents.bytes[offset as usize..][..usize::from(kind.size())];
                 store(field, addend, !matches!(kind, RelocationKind::Absolute(_)), place)?;
             }
         }

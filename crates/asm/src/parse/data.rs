@@ -18,6 +18,8 @@ impl Parser<'_> {
             ".quad" | ".8byte" => self.integers(8),
             ".float" | ".single" => self.floats(|text| Some(text.parse::<f32>().ok()?.to_le_bytes().into())),
             ".double" => self.floats(|text| Some(text.parse::<f64>().ok()?.to_le_bytes().into())),
+            ".uleb128" => self.leb128(|bytes, number| gimli::leb128::write::unsigned(bytes, number as u64)),
+            ".sleb128" => self.leb128(gimli::leb128::write::signed),
             ".ascii" => self.strings(b""),
             ".string" | ".asciz" => self.strings(b"\0"),
             ".zero" | ".space" | ".skip" => self.fill(false),
@@ -42,6 +44,15 @@ impl Parser<'_> {
                 Value::Constant(number) => Item::Bytes(number.to_le_bytes()[..size.into()].into()),
                 Value::Reference(reference) => Item::Address { size, reference, place },
             });
+            Ok(())
+        })
+    }
+
+    fn leb128(&mut self, write: fn(&mut Vec<u8>, i64) -> std::io::Result<usize>) -> Parsed<()> {
+        self.list(|parser| {
+            let mut bytes = Vec::new();
+            write(&mut bytes, parser.number(i64::MIN..=i64::MAX)?).expect("a Vec accepts any bytes");
+            parser.push(Item::Bytes(bytes));
             Ok(())
         })
     }

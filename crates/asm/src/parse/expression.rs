@@ -106,10 +106,13 @@ impl Parser<'_> {
         if let Some(number) =
             word.strip_suffix(['b', 'f']).filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
         {
-            let (place, labels) = (self.scanner.place_since(start), self.numbered.entry(number).or_default());
+            let (place, labels) = (self.scanner.place_since(start), *self.numbered.entry(number).or_default());
             let label = match word.ends_with('b') {
                 true => labels.backward,
-                false => Some(labels.forward.get_or_insert_with(|| (self.unit.new_label(), place)).0),
+                false => {
+                    let awaited = labels.forward.unwrap_or_else(|| (self.new_label(), place));
+                    Some(self.numbered[number].forward.insert(awaited).0)
+                }
             };
             let missing = || self.scanner.error_since(start, format!("there is no label `{number}:` before this"));
             return Ok(Value::Reference(label.ok_or_else(missing)?.into()));
@@ -131,7 +134,7 @@ impl Parser<'_> {
             .name()
             .or_else(|error| if start.peek() == Some('"') { Err(error) } else { start.expected("a value") })?;
         if name == "." {
-            let here = self.unit.new_label();
+            let here = self.new_label();
             self.push(Item::Label(here));
             return Ok(Value::Reference(here.into()));
         }

@@ -6,6 +6,7 @@ mod expression;
 mod instruction;
 mod mnemonic;
 mod operand;
+mod repeat;
 mod scanner;
 mod section;
 mod symbol;
@@ -18,6 +19,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scanner::{Parsed, Scanner};
 
 const MAX_ERRORS: usize = 20;
+
+/// Directives that mean the same in any section, and so count even in one that we drop.
+const OUTSIDE_SECTIONS: [&str; 11] =
+    [".file", ".globl", ".global", ".weak", ".hidden", ".local", ".comm", ".lcomm", ".set", ".type", ".size"];
 
 /// An instruction's origin is its own line, or with `follow_loc` the line of C that the last `.loc` names.
 ///
@@ -39,17 +44,27 @@ pub fn parse(file: Symbol, text: &str, follow_loc: bool) -> Result<Unit, Vec<Dia
         prefix: None,
         debug: debug::State::new(follow_loc),
         filled_bytes: 0,
+        repeats: repeat::Repeats::default(),
+        spelled_labels: spelled_labels(text),
     };
     let mut errors = Vec::new();
     while parser.scanner.peek().is_some() && errors.len() < MAX_ERRORS {
-        errors.extend(parser.statement().err());
-        parser.scanner.skip_statement();
-        let _ = parser.scanner.eat("\n") || parser.scanner.eat(";");
+        if let Err(error) = parser.statement() {
+            errors.push(error);
+            parser.repeats.stop();
+        }
+        parser.scanner.next_statement();
     }
     if errors.is_empty() {
         errors.extend(parser.unfinished().take(MAX_ERRORS));
     }
     if errors.is_empty() { Ok(parser.finish()) } else { Err(errors) }
+}
+
+/// The numbers in the text's own names of the form `.L7`, which is also how a [`Label`] prints.
+fn spelled_labels(text: &str) -> FxHashSet<u32> {
+    let digits = |after: &str| after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
+    text.split(".L").skip(1).filter_map(digits).collect()
 }
 
 struct Parser<'a> {
@@ -71,6 +86,8 @@ struct Parser<'a> {
     debug: debug::State,
     /// How many bytes `.fill` and `.space` have spelled out.
     filled_bytes: u64,
+    repeats: repeat::Repeats<'a>,
+    spelled_labels: FxHashSet<u32>,
 }
 
 /// A point in a section. Two points of one run have only data between them, so their distance is known at once.
@@ -81,7 +98,7 @@ struct Position {
 }
 
 /// What `1b` and `1f` mean now.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Numbered {
     backward: Option<Label>,
     /// With the place of its first use.
@@ -101,7 +118,7 @@ impl Parser<'_> {
                 self.define_label(word, place)?;
                 continue;
             } else if self.section_directive(word)? {
-            } else if self.sections.is_dropped() && word != ".file" {
+            } else if self.sections.is_dropped() && !OUTSIDE_SECTIONS.contains(&word) {
                 self.scanner.skip_statement();
             } else if self.scanner.eat("=") {
                 self.assign(word.into(), place)?;
@@ -127,14 +144,29 @@ impl Parser<'_> {
         Err(Diagnostic::error(
             place,
             match name {
-                ".ident" | ".addrsig" | ".addrsig_sym" | ".att_syntax" | ".code64" | ".end" => {
+                ".ident" | ".addrsig" | ".addrsig_sym" | ".att_syntax" | ".code64" => {
                     self.scanner.skip_statement();
                     return Ok(());
                 }
-                ".intel_syntax" => "Intel syntax is not supported; write AT&T syntax".into(),
+                ".end" => {
+                    self.scanner.take(self.scanner.rest().len());
+                    return Ok(());
+                }
+                ".rept" => return self.begin_repeat(place),
+                ".endr" => return self.end_repeat(place),
+                ".intel_syntax" => "`.intel_syntax` is not supported; write AT&T syntax".into(),
                 _ => format!("the directive `{name}` is not supported"),
             },
         ))
+    }
+
+    fn new_label(&mut self) -> Label {
+        loop {
+            let label = self.unit.new_label();
+            if !self.spelled_labels.contains(&label.as_u32()) {
+                return label;
+            }
+        }
     }
 
     /// Adds an item to the current section.
@@ -168,7 +200,9 @@ impl Parser<'_> {
         let labels = self.numbered.iter().filter_map(|(number, label)| {
             Some(Diagnostic::error(label.forward?.1, format!("there is no label `{number}:` after this")))
         });
-        labels.chain(self.prefix.map(|(_, place)| Diagnostic::error(place, "this prefix has no instruction")))
+        labels
+            .chain(self.repeats.unclosed())
+            .chain(self.prefix.map(|(_, place)| Diagnostic::error(place, "this prefix has no instruction")))
     }
 
     /// Hand-written code seldom has `.type`, so a label in code that is global or called starts a function too.

@@ -131,6 +131,15 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    pub fn next_statement(&mut self) {
+        self.skip_statement();
+        let _ = self.eat("\n") || self.eat(";");
+    }
+
+    pub fn is_at_label(mut self) -> bool {
+        !self.word().is_empty() && self.eat(":")
+    }
+
     pub fn place(&self) -> Place {
         Place::new(self.file, self.line, self.position - self.line_start + 1, 1)
     }

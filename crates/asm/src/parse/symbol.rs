@@ -8,9 +8,9 @@ use optbook_base::{Diagnostic, Place, Symbol};
 impl<'a> Parser<'a> {
     pub(super) fn define_label(&mut self, name: &'a str, place: Place) -> Parsed<()> {
         if name.bytes().all(|byte| byte.is_ascii_digit()) {
-            let labels = self.numbered.entry(name).or_default();
-            let label = labels.forward.take().map_or_else(|| self.unit.new_label(), |(label, _)| label);
-            labels.backward = Some(label);
+            let awaited = self.numbered.entry(name).or_default().forward.take();
+            let label = awaited.map_or_else(|| self.new_label(), |(label, _)| label);
+            self.numbered[name].backward = Some(label);
             self.push(Item::Label(label));
             return Ok(());
         }
@@ -95,13 +95,20 @@ impl<'a> Parser<'a> {
     }
 
     fn size(&mut self, name: Symbol, place: Place) -> Parsed<()> {
+        let mut ahead = self.scanner;
+        let starts_here = self.positions.get(&name.into()).map(|(section, _)| *section) == self.sections.current;
+        if starts_here && ahead.word() == "." && ahead.eat("-") && ahead.name() == Ok(name) && ahead.at_statement_end()
+        {
+            self.scanner = ahead;
+            self.push(Item::End(name));
+            return Ok(());
+        }
+        // clang subtracts from a label that it has just defined.
         let size = self.expression()?;
         let here = match self.sections.current.and_then(|section| self.unit.sections[section].items.last()) {
-            Some(&Item::Label(label)) => Some(Target::from(label)),
             Some(&Item::Symbol(label)) => Some(Target::from(label)),
             _ => None,
         };
-        let starts_here = self.positions.get(&name.into()).map(|(section, _)| *section) == self.sections.current;
         if starts_here && here.is_some_and(|here| size == Value::Reference(Reference::from(here).minus(name))) {
             self.push(Item::End(name));
         } else {
@@ -114,7 +121,7 @@ impl<'a> Parser<'a> {
     /// A common symbol is left to the linker, unless it is local: then it goes in `.bss` at once.
     fn common(&mut self, name: Symbol, is_local: bool, place: Place) -> Parsed<()> {
         let size = self.number(0..=i32::MAX.into())?;
-        let natural = 1 << size.clamp(1, 16).ilog2();
+        let natural = 1 << size.clamp(1, if is_local { 8 } else { 16 }).ilog2();
         let alignment = (self.next_number(1..=MAX_ALIGNMENT)?.unwrap_or(natural) as u32).next_power_of_two();
         self.note_definition(name, place)?;
         let info = self.unit.symbol(name);

@@ -8,8 +8,8 @@ const SOURCES: [&str; 3] = [
     extern int __start_listed[];
     int live_data = 1, dead_data = 2, dead_zeros[9];
     const char dead_table[] = "abc";
-    __attribute__((section("listed"))) int listed = 3;
-    __attribute__((section("unlisted"))) int unlisted = 4;
+    __attribute__((section("listed"))) int entry = 3;
+    __attribute__((section("unlisted"))) int stray = 4;
     __attribute__((retain, used)) static void retained(void) {}
     __attribute__((constructor)) static void constructor(void) { live_data++; }
     int ping(int);
@@ -43,7 +43,7 @@ fn the_map_says_why_each_symbol_is_kept() {
     let map = link(&compile("gcc -ffunction-sections -fdata-sections", &SOURCES), &collecting()).map;
     let chain = |name| map.chain(map.find(name).unwrap()).map(|symbol| symbol.name.as_str()).collect::<Vec<_>>();
     assert_eq!(chain("counter"), ["counter", "leaf", "helper", "main", "_start"]);
-    assert_eq!(chain("listed"), ["listed", "main", "_start"]);
+    assert_eq!(chain("entry"), ["entry", "main", "_start"]);
     assert_eq!(map.find("constructor").unwrap().reason, Reason::Root);
     let ping = map.find("ping").unwrap();
     assert_eq!((ping.reason, ping.address, ping.input), (Reason::Dropped, None, 1));

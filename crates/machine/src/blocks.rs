@@ -51,6 +51,13 @@ pub struct Link {
     pub count: u64,
 }
 
+impl Link {
+    #[inline(always)]
+    pub fn joins(&self, from: BlockId, address: u64, size: u32) -> bool {
+        self.address == address && self.from == from && self.size == size
+    }
+}
+
 pub struct Blocks {
     pub instructions: Vec<Decoded>,
     pub blocks: Vec<Block>,
@@ -58,7 +65,9 @@ pub struct Blocks {
     by_place: FxHashMap<(u64, u32), BlockId>,
     by_ends: FxHashMap<(BlockId, BlockId), u32>,
     /// A direct-mapped cache of `by_ends`. A hash map on the fast path halves its speed.
-    recent: Box<[u32; RECENT_LINKS]>,
+    recent: [u32; RECENT_LINKS],
+    slot: usize,
+    last_address: u64,
     measured: Option<u64>,
     info: InstructionInfoFactory,
 }
@@ -71,22 +80,26 @@ impl Blocks {
             links: vec![Link::default()],
             by_place: FxHashMap::default(),
             by_ends: FxHashMap::default(),
-            recent: Box::new([0; RECENT_LINKS]),
+            recent: [0; RECENT_LINKS],
+            slot: 0,
+            last_address: 0,
             measured: None,
             info: InstructionInfoFactory::new(),
         }
     }
 
+    /// The link that probably leads to the next block, which is at `address`.
     #[inline(always)]
-    pub fn recent_link(&mut self, from: BlockId, address: u64, size: u32) -> Option<&mut Link> {
-        let link = self.links.get_mut(self.recent[slot(from, address)] as usize)?;
-        (link.address == address && link.from == from && link.size == size).then_some(link)
+    pub fn recent_link(&mut self, address: u64) -> Option<&mut Link> {
+        self.slot = next_slot(self.last_address, address);
+        self.last_address = address;
+        self.links.get_mut(self.recent[self.slot] as usize)
     }
 
-    /// The index of the link from `from` to the block at `address`. `code` fetches bytes for a new block.
+    /// The index of the link that `recent_link` has just looked for. `code` fetches bytes for a new block.
     pub fn link(&mut self, from: BlockId, address: u64, size: u32, code: impl FnOnce(&mut [u8])) -> usize {
-        let recent = self.recent[slot(from, address)] as usize;
-        if self.recent_link(from, address, size).is_some() {
+        let recent = self.recent[self.slot] as usize;
+        if self.links[recent].joins(from, address, size) {
             return recent;
         }
         let to = self.by_place.get(&(address, size)).copied().unwrap_or_else(|| self.decode(address, size, code));
@@ -103,7 +116,7 @@ impl Blocks {
             let needs_care = self.needs_care(from, to);
             self.links.push(Link { from, to, address, size, instructions, effect, needs_care, count: 0 });
         }
-        self.recent[slot(from, address)] = index;
+        self.recent[self.slot] = index;
         index as usize
     }
 
@@ -188,7 +201,8 @@ impl Blocks {
     }
 }
 
+/// It depends on addresses alone, so the host can start on one lookup before the last has finished.
 #[inline(always)]
-fn slot(from: BlockId, address: u64) -> usize {
-    (address as usize ^ (from as usize).wrapping_mul(0x9e5)) % RECENT_LINKS
+fn next_slot(from: u64, to: u64) -> usize {
+    (to ^ from.wrapping_mul(9)) as usize % RECENT_LINKS
 }

@@ -1,5 +1,6 @@
 //! Starts the engine, and deals with each pause until the run is over.
 
+use crate::block_hook::BlockHook;
 use crate::blocks::Blocks;
 use crate::cpu::{Engine, Registers};
 use crate::guest::{Guest, Patching, Pause};
@@ -26,16 +27,17 @@ pub struct Driver {
     pub engine: Engine<'static>,
     pub guest: Rc<RefCell<Guest>>,
     hazards: BTreeSet<u64>,
+    _block_hook: Rc<BlockHook>,
 }
 
 impl Driver {
     /// Hooks come first: code that is already translated would ignore them.
     pub fn new(engine: Engine<'static>, guest: Guest) -> Result<Driver, Error> {
         let observes = guest.options.observes();
-        let mut driver = Driver { engine, guest: Rc::new(RefCell::new(guest)), hazards: BTreeSet::new() };
+        let guest = Rc::new(RefCell::new(guest));
+        let mut driver =
+            Driver { _block_hook: BlockHook::install(&engine, &guest)?, engine, guest, hazards: BTreeSet::new() };
         let (engine, (begin, end)) = (&mut driver.engine, EVERYWHERE);
-        let guest = driver.guest.clone();
-        engine.add_block_hook(begin, end, move |engine, at, size| guest.borrow_mut().on_block(engine, at, size))?;
         let guest = driver.guest.clone();
         engine.add_tlb_hook(begin, end, move |engine, at, kind| guest.borrow_mut().on_page_lookup(engine, at, kind))?;
         let guest = driver.guest.clone();

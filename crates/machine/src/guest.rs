@@ -88,24 +88,22 @@ impl Run {
 
     #[inline(always)]
     fn follow(&mut self, link: &mut Link) {
-        link.count += u64::from(self.counting);
+        link.count = link.count.wrapping_add(self.counting.into());
         self.fuel = self.fuel.wrapping_sub(link.instructions.into());
         self.block = link.to;
-        match link.effect {
-            StackEffect::None => {}
-            StackEffect::Call(return_address) => self.push_call(return_address),
-            StackEffect::Return => drop(self.calls.pop()),
-        }
     }
 
-    #[inline(always)]
-    fn push_call(&mut self, return_address: u32) {
+    fn track_calls(&mut self, effect: StackEffect) {
         // Twice what the stack can hold, so half of these calls never returned.
         const MOST: usize = STACK_SIZE as usize / 4;
-        if self.calls.len() == MOST {
+        if self.calls.len() >= MOST {
             self.calls.drain(..MOST / 2);
         }
-        self.calls.push(return_address);
+        match effect {
+            StackEffect::None => {}
+            StackEffect::Call(return_address) => self.calls.push(return_address),
+            StackEffect::Return => drop(self.calls.pop()),
+        }
     }
 
     fn ask(&mut self, engine: &mut Engine, pause: Pause) {
@@ -121,20 +119,30 @@ impl Guest {
         Guest { run, blocks, memory, system, options, watched: FxHashSet::default(), page_lookups: 0 }
     }
 
-    /// The fast path: Unicorn is about to run the block at `address`.
+    /// The fast path: counts the block that is about to run, unless there is more to do than that.
+    /// It calls nothing, so that it need save no registers.
     #[inline(always)]
-    pub fn on_block(&mut self, engine: &mut Engine, address: u64, size: u32) {
-        let run = &mut self.run;
-        match self.blocks.recent_link(run.block, address, size) {
-            Some(link) if !(link.needs_care | run.attention) && run.fuel >= link.instructions.into() => {
-                run.follow(link)
-            }
-            _ => self.on_block_with_care(engine, address, size),
+    pub fn count_block(&mut self, address: u64, size: u32) -> bool {
+        let (run, Some(link)) = (&mut self.run, self.blocks.recent_link(address)) else { return false };
+        if !link.joins(run.block, address, size)
+            || link.needs_care
+            || run.attention
+            || run.fuel < link.instructions.into()
+        {
+            return false;
         }
+        match link.effect {
+            StackEffect::None => {}
+            StackEffect::Call(_) if run.calls.len() == run.calls.capacity() => return false,
+            StackEffect::Call(return_address) => run.calls.push(return_address),
+            StackEffect::Return => drop(run.calls.pop()),
+        }
+        run.follow(link);
+        true
     }
 
-    #[inline(never)]
-    fn on_block_with_care(&mut self, engine: &mut Engine, address: u64, size: u32) {
+    /// Unicorn is about to run a block that the fast path did not count.
+    pub fn on_block(&mut self, engine: &mut Engine, address: u64, size: u32) {
         if let Err(pause) = self.enter(engine, address, size) {
             self.run.ask(engine, pause);
         }
@@ -167,6 +175,7 @@ impl Guest {
         };
 
         self.run.follow(&mut self.blocks.links[link]);
+        self.run.track_calls(self.blocks.links[link].effect);
         if awaited == Some(address) {
             (self.run.counting, self.run.level) = (true, engine.get(RSP));
             self.run.entries += 1;

@@ -6,6 +6,7 @@
 mod abi;
 mod alignment;
 mod allowed;
+mod block_hook;
 mod blocks;
 mod cpu;
 mod driver;

@@ -162,7 +162,7 @@ impl Default for Core {
             float_divide: 14,
             misprediction: 15,
             first_level_miss: 10,
-            last_level_miss: 100,
+            last_level_miss: 250,
         }
     }
 }

@@ -236,7 +236,7 @@ fn harness(cases: &[Case]) -> String {
         write!(text, "call load\n{}call save\n", bytes(&code)).unwrap();
     }
     let size = cases.len() * STATE;
-    write!(text, "mov $1, %eax; mov $1, %edi; mov $states, %esi; mov ${size}, %edx; syscall; jmp end\n").unwrap();
+    writeln!(text, "mov $1, %eax; mov $1, %edi; mov $states, %esi; mov ${size}, %edx; syscall; jmp end").unwrap();
     let (mut load, mut save) = (format!("fninit; mov {FLAGS}(%r15), %ax; add $0x40, %al; sahf\n"), String::new());
     for (number, name) in NAMES.iter().enumerate() {
         writeln!(load, "mov {}(%r15), %{name}", GENERAL + 8 * number).unwrap();

@@ -54,7 +54,7 @@ fn what_gcc_and_clang_emit() {
         "gcc -O0 -fno-pie -g",
         "gcc -O2 -g1 -fpic -fcommon",
         "gcc -O3 -fno-pie -ffunction-sections",
-        "clang-19 -O2 -gdwarf-4 -fno-addrsig",
+        "clang-19 -O2 -g -fno-integrated-as",
     ];
     for source in
         ["tests/programs/arithmetic.c", "tests/programs/functions.c", "libc/stdio/format.c", "libc/math/pow.c"]

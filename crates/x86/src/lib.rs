@@ -1,16 +1,37 @@
-//! optbook's x86-64 back end: selection, register allocation and frames.
+//! The x86-64 back end. Each function goes through the steps of [`generate`], one module each.
 
+mod allocate;
+mod condition;
+mod data;
+mod emit;
+mod frame;
+mod layout;
+mod mir;
 mod options;
+mod peephole;
+mod registers;
+mod select;
 
 pub use options::{Options, Step};
 
-use optbook_base::{Diagnostic, Remark};
+use optbook_asm::Unit;
+use optbook_ir::Module;
 
-/// Compiles a module to assembly, and adds what it has to say about its choices to `remarks`.
-pub fn generate(
-    module: &optbook_ir::Module,
-    _options: &Options,
-    _remarks: &mut Vec<Remark>,
-) -> Result<optbook_asm::Unit, Diagnostic> {
-    Ok(optbook_asm::Unit::new(module.name))
+/// Compiles a module to assembly. It accepts the IR as any pass leaves it.
+pub fn generate(module: &Module, options: &Options) -> Unit {
+    let mut unit = Unit::new(module.name);
+    let mut pool = data::Pool::new(&mut unit);
+    for source in module.definitions() {
+        let mut function = select::select(source, options, &mut pool);
+        allocate::allocate(&mut function, options);
+        if options.runs(Step::Peephole) {
+            peephole::improve(&mut function);
+        }
+        let frame = frame::build(&mut function, options);
+        layout::place_blocks(&mut function, options);
+        emit::emit(pool.unit, source, &function, &frame, options);
+    }
+    pool.finish();
+    data::add_globals(&mut unit, module, options);
+    unit
 }

@@ -30,12 +30,11 @@ pub enum Step {
     ShrinkWrap,
     RedZone,
     ReorderBlocks,
-    AlignLoops,
 }
 
 impl Step {
     /// Every step, with its name in `-fno-NAME`.
-    pub const ALL: [(Step, &str); 13] = [
+    pub const ALL: [(Step, &str); 12] = [
         (Step::FoldAddresses, "fold-addresses"),
         (Step::FoldLoads, "fold-loads"),
         (Step::MultiplyByShifts, "multiply-by-shifts"),
@@ -48,7 +47,6 @@ impl Step {
         (Step::ShrinkWrap, "shrink-wrap"),
         (Step::RedZone, "red-zone"),
         (Step::ReorderBlocks, "reorder-blocks"),
-        (Step::AlignLoops, "align-loops"),
     ];
 
     pub fn named(name: &str) -> Option<Step> {

@@ -52,6 +52,9 @@ pub static PASSES: &[Pass] = &[
     Pass::function("div-by-const", scalar::divide::run, || {
         message!("Replaces division by a constant with multiplication and shifts.")
     }),
+    Pass::function("if-to-switch", scalar::if_to_switch::run, || {
+        message!("Turns a chain of tests of one value into a `switch`.")
+    }),
     Pass::module("switch-to-lookup", scalar::lookup_tables::run, || {
         message!("Replaces a `switch` that only chooses constants by a table.")
     }),

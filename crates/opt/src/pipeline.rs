@@ -46,6 +46,7 @@ const ACROSS_CALLS: &[Row] = &[
     ("ipsccp", FROM_OS),
     ("inline", FROM_OS),
     ("deadargelim", FROM_OS),
+    ("if-to-switch", FROM_OS),
     ("switch-to-lookup", FROM_OS),
     ("globaldce", FROM_OS),
     ("function-attrs", FROM_OS),

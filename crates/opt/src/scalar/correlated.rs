@@ -15,7 +15,7 @@ use crate::values::ranges::Range;
 use crate::values::shape::{Shape, shape};
 use cranelift_entity::SecondaryMap;
 use optbook_ir::analysis::Dominators;
-use optbook_ir::{BinaryOp, Block, CastOp, Flags, Function, Inst, Op, Predicate, Type, Value};
+use optbook_ir::{BinaryOp, Block, CastOp, Flags, Function, Inst, Op, Position, Predicate, Type, Value};
 use rustc_hash::FxHashMap;
 
 /// What holds in the current block.
@@ -27,6 +27,8 @@ struct Knowledge {
     orders: FxHashMap<(Value, Value), Orders>,
     /// What was known before each block's test, to be put back on leaving the blocks that it dominates.
     earlier: Vec<(Block, Fact)>,
+    /// The switches that have a case for every number that their value can be.
+    exhaustive: Vec<Inst>,
 }
 
 enum Fact {
@@ -55,9 +57,20 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     }
     // ANCHOR_END: correlated
     let before = function.cfg_revision();
+    known.exhaustive.into_iter().for_each(|switch| drop_default(function, switch));
     dominators.order().iter().for_each(|&block| fold_branch(function, block, cx));
     if function.cfg_revision() != before {
         function.remove_unreachable_blocks();
+    }
+}
+
+/// Marks the default of a switch as never taken, which saves the test of its bounds.
+fn drop_default(function: &mut Function, switch: Inst) {
+    let (block, mut exhaustive) = (function.block_of(switch), function[switch].clone());
+    if function.first(exhaustive.blocks[0]).is_some_and(|first| function[first].op != Op::Unreachable) {
+        exhaustive.blocks[0] = function.add_block_after(block, "switch.never");
+        function.build(Position::End(exhaustive.blocks[0]), exhaustive.origin).terminate(Op::Unreachable, &[], &[]);
+        function.set_terminator(block, exhaustive);
     }
 }
 
@@ -144,7 +157,12 @@ impl Knowledge {
                 }
             }
         }
-        if function[inst].ty.is_int() {
+        if let (Op::Switch, [tested, cases @ ..]) = (function[inst].op, &function[inst].operands[..]) {
+            let range = self.range(function, *tested);
+            let possible =
+                cases.iter().filter_map(|case| case.signed()).filter(|&case| Range::exactly(case).is_within(range));
+            self.exhaustive.extend((possible.count() as u64 > range.high.abs_diff(range.low)).then_some(inst));
+        } else if function[inst].ty.is_int() {
             self.insts[inst] = self.compute(function, inst, dominators);
             self.simplify(function, inst);
         }

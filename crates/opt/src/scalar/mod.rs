@@ -7,6 +7,7 @@ pub mod divide;
 pub mod dse;
 pub mod gvn;
 pub mod if_convert;
+pub mod if_to_switch;
 pub mod instcombine;
 pub mod jump_threading;
 pub mod lookup_tables;

@@ -79,6 +79,12 @@ impl Interval {
         Interval::new(self.value, self.ty, self.first.wrapping_add(self.count as u64), self.modulus() - self.count)
     }
 
+    /// The numbers that pass, unless there are none or more than `most`.
+    pub fn numbers(self, most: usize) -> Option<Vec<Value>> {
+        let number = |offset: u64| Value::int(self.ty, self.first.wrapping_add(offset) as i64);
+        (1..=most as u128).contains(&self.count).then(|| (0..self.count as u64).map(number).collect())
+    }
+
     /// The test that both hold, if that is one interval again.
     pub fn and(self, other: Interval) -> Option<Interval> {
         if self.value != other.value {

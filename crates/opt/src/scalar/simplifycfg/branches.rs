@@ -1,6 +1,7 @@
 //! Makes the test at the end of a block simpler, or does away with it.
 
 use crate::Context;
+use crate::scalar::if_to_switch::only_tests;
 use crate::scalar::sccp::fold_branch;
 use crate::values::conditions::Interval;
 use optbook_base::message;
@@ -77,15 +78,11 @@ fn range_test(function: &Function, second: Block) -> Option<(Block, Interval, [B
         inner.operands[0],
         own_side == 0,
     )?)?;
-    let serves_the_test = |inst: Inst| {
-        function[inst].op == Op::Branch
-            || function[inst].op.is_pure() && function.users(inst).all(|user| function.block_of(user) == second)
-    };
     let same_either_way = |phi: Inst| function[phi].incoming_from(first) == function[phi].incoming_from(second);
     let is_joinable = first != second
         && shared != second
         && inner.blocks[own_side] != second
-        && function.insts(second).all(serves_the_test)
+        && only_tests(function, second)
         && function.phis(shared).all(same_either_way);
     is_joinable.then_some((first, test, [inner.blocks[own_side], shared]))
 }

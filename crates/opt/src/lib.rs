@@ -3,6 +3,7 @@
 mod calls;
 mod context;
 mod driver;
+mod loops;
 mod merge;
 mod passes;
 mod pipeline;

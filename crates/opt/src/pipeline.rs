@@ -10,6 +10,7 @@ const ALL: &[Level] = &[O0, Og, O1, Os, O2, O3];
 const FROM_OG: &[Level] = &[Og, O1, Os, O2, O3];
 const FROM_O1: &[Level] = &[O1, Os, O2, O3];
 const FROM_OS: &[Level] = &[Os, O2, O3];
+const ONLY_O3: &[Level] = &[O3];
 
 /// Cleans each function up, so that the inliner sees its true size.
 const EARLY: &[Row] = &[
@@ -63,7 +64,22 @@ const ACROSS_CALLS: &[Row] = &[
     ("if-convert", FROM_OG),
 ];
 
-const LOOPS: &[Row] = &[];
+/// Takes work out of loops, and then removes, vectorizes or unrolls them.
+const LOOPS: &[Row] = &[
+    ("loop-rotate", FROM_OG),
+    ("instcombine", FROM_O1),
+    ("simplifycfg", FROM_O1),
+    ("loop-simplify", FROM_OG),
+    ("licm", FROM_OG),
+    ("loop-evaluate", FROM_O1),
+    ("loop-unswitch", ONLY_O3),
+    ("instcombine", ONLY_O3),
+    ("simplifycfg", ONLY_O3),
+    ("loop-idiom", FROM_OS),
+    ("loop-deletion", FROM_O1),
+    ("loop-unroll", FROM_O1),
+    ("partial-unroll", ONLY_O3),
+];
 
 /// Cleans up after the loop passes, and shapes the code for the machine.
 const LATE: &[Row] = &[
@@ -74,6 +90,9 @@ const LATE: &[Row] = &[
     ("correlated-propagation", FROM_OS),
     ("dse", FROM_OS),
     ("div-by-const", FROM_OG),
+    ("dce", FROM_O1),
+    ("indvars", FROM_O1),
+    ("loop-reduce", FROM_O1),
     ("dce", FROM_OG),
     ("sink", FROM_OG),
     ("simplifycfg", FROM_OG),

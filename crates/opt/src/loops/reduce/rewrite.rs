@@ -22,7 +22,7 @@ struct Rewriter<'a> {
     /// The order of the loop's instructions within their blocks.
     rank: FxHashMap<Inst, usize>,
     /// What has been computed in each block from each form of a variable, for each value of the old code.
-    computed: FxHashMap<(Block, Value, Value), Value>,
+    computed: FxHashMap<(Block, Value, Value, bool), Value>,
 }
 
 pub fn apply(function: &mut Function, induction: &Induction, needs: &Needs, choice: &Choice) {
@@ -103,7 +103,7 @@ impl Rewriter<'_> {
             let wanted = Affine { start: need.evolution.start.plus(&Sum::number(distance)), ..need.evolution.clone() };
             let (source, evolution) = self.form_at(function, variable, site, &wanted, need);
             // Outside the loop nothing is known of the order of uses, so none shares with another.
-            let key = (function.block_of(site), source, old);
+            let key = (function.block_of(site), source, old, need.is_address);
             let shared = self.computed.get(&key).copied().filter(|_| self.this.owns(key.0) && !is_test);
             let Some(new) = shared.or_else(|| {
                 let (base, ratio) = relate(&wanted, need.ty, &evolution, variable.candidate.ty)?;
@@ -111,7 +111,7 @@ impl Rewriter<'_> {
             }) else {
                 continue;
             };
-            if !is_test && (need.is_address || stays) && function[old_inst].op != Op::Phi == stays {
+            if !is_test && (need.is_address || stays) {
                 self.computed.insert(key, new);
             }
             function.set_operand(used.user, used.operand as usize, new);

@@ -1,0 +1,5 @@
+// passes: mem2reg instcombine simplifycfg loop-simplify
+int f(int);
+void two_ways_back(int n) { if (n) { again: n = f(n); if (n == 1) goto again; if (n == 2) goto again; } }
+void keep_canonical(void) { do f(0); while (f(1)); }
+void keep_irreducible(int c) { if (c) goto b; a: f(0); b: if (f(1)) goto a; }

@@ -9,6 +9,7 @@ use std::ffi::OsString;
 const COMPILING: [&str; 5] = ["run", "trace", "compare", "opt", "repl"];
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// C, IR, assembly, objects and archives, among the flags of `optbook cc`; or one executable
     #[arg(required = true, value_name = "FILE")]

@@ -101,7 +101,8 @@ fn counters(rng: &mut Rng, fixed: (bool, bool)) -> Vec<Counter> {
     loop {
         let ty = if rng.bool() { INTEGERS[rng.usize(..4)] } else { pick(rng, &INTEGERS) };
         let step = pick(rng, &[1, 1, 1, 1, 1, 1, 1, -1, -1, 2, 3, 4, -2, -5]);
-        let test = pick(rng, if step > 0 { &["<", "<", "<", "<=", "!=", ">"] } else { &[">", ">", ">=", ">=", "!=", "<"] });
+        let test =
+            pick(rng, if step > 0 { &["<", "<", "<", "<=", "!=", ">"] } else { &[">", ">", ">=", ">=", "!=", "<"] });
         let model = Counter { ty, start: 0, test, bound: 0, step, tests_last: rng.u8(..6) == 0 };
         let centre = pick(rng, &[0, 0, 0, 0, 1, 5, model.range().0, model.range().1, model.range().1 / 2]);
         let first = model.moved(rng, centre, (false, false));
@@ -139,7 +140,16 @@ fn function(rng: &mut Rng, index: usize, text: &mut String, calls: &mut String) 
     if rng.u8(..8) == 0 {
         whole = format!("for (int r = 0; r < k; r++) {{ {whole} a++; u += r; }}");
     }
-    let result = pick(rng, &["s + u", "s + u + m", "s + u + m + i", "s + (p - a) + n + m", "u + t + m + (long)f"]);
+    let result = pick(
+        rng,
+        &[
+            "s + u",
+            "s + u + (long)m",
+            "s + u + (long)m + i",
+            "s + (unsigned long)(p - a) + n + (long)m",
+            "u + (long)t + (long)m + (long)f",
+        ],
+    );
     let Writer { target: to, source: from, .. } = writer;
     let (counter, sum) = (first.ty.0, pick(rng, &["unsigned", "unsigned", "unsigned long", "unsigned char", "short"]));
     writeln!(
@@ -174,7 +184,20 @@ fn is_real(ty: &str) -> bool {
 
 impl Writer {
     fn element(&self, rng: &mut Rng, array: &str) -> String {
-        let forms = ["@", "@", "@", "@", "@ + 1", "(long)@ - 2", "(long)@ + k", "2 * @", "3 * (long)@ + 1", "k * (long)@", "9 - (long)@", "k"];
+        let forms = [
+            "@",
+            "@",
+            "@",
+            "@",
+            "@ + 1",
+            "(long)@ - 2",
+            "(long)@ + k",
+            "2 * @",
+            "3 * (long)@ + 1",
+            "k * (long)@",
+            "9 - (long)@",
+            "k",
+        ];
         format!("{array}[{}]", pick(rng, &forms[..if self.is_simple { 7 } else { 12 }]).replace('@', &self.position))
     }
 
@@ -208,7 +231,9 @@ impl Writer {
         // A floating-point value may be too large for an integer, unless it is straight from an unchanged array.
         let value = match (is_real(self.source), is_real(self.target)) {
             (true, false) => format!("(int){b}"),
-            (true, true) if self.source == self.target => format!("({} > 0 ? {b} * 0.5f : {b} + 1)", self.element(rng, "c")),
+            (true, true) if self.source == self.target => {
+                format!("({} > 0 ? {b} * 0.5f : {b} + 1)", self.element(rng, "c"))
+            }
             _ => {
                 let depth = rng.u32(..3);
                 self.value(rng, depth)
@@ -221,7 +246,9 @@ impl Writer {
             6 | 7 => format!("s {}= (unsigned long){integer}; ", pick(rng, &["+", "+", "-", "^", "|", "&", "*"])),
             8 => format!("if ({b} {} m) m = {b}; ", pick(rng, &["<", ">", ">="])),
             9 => format!("if ({b} > 5) {}; ", pick(rng, &["n++", "u += 3", &format!("s += (unsigned){integer}")])),
-            10 => pick(rng, &["u += i; ", "u += 3; ", "u += k; n--; ", "s += (unsigned)i * k; ", "t = k; "]).to_string(),
+            10 => {
+                pick(rng, &["u += i; ", "u += 3; ", "u += k; n--; ", "s += (unsigned)i * k; ", "t = k; "]).to_string()
+            }
             11 => format!("if ({b} > 90) {}; ", pick(rng, &["break", "continue", "return (unsigned long)i + s"])),
             12 => format!("if (k & 1) {{ {} }} else {{ {} }} ", self.statement(rng, 2), self.statement(rng, 2)),
             13 => format!("if ({b} > 0) {{ {} }} ", self.statement(rng, depth + 1)),
@@ -229,7 +256,11 @@ impl Writer {
             15 => format!("if (k) u += 1000 / k; a[1] = {value}; "),
             16 => format!("*p++ = {value}; if (p > a + 900) p = a; "),
             17 => format!("a[n++ & 511] = {value}; t = {a}; "),
-            18 => format!("for (int j = 0; j < {}; j++) u = u * 3 + (long)c[j + {}]; ", pick(rng, &["k", "3", "20"]), self.position),
+            18 => format!(
+                "for (int j = 0; j < {}; j++) u = u * 3 + (long)c[j + {}]; ",
+                pick(rng, &["k", "3", "20"]),
+                self.position
+            ),
             19 => format!("for (unsigned j = k; j--;) a[j * 7 + 2] = {value}; "),
             20 if is_real(self.source) => format!("f += {b}; "),
             _ => "u = u * 5 + s; s = n++; ".into(),

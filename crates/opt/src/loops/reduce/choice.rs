@@ -68,7 +68,9 @@ pub fn choose(function: &Function, induction: &Induction, needs: &Needs) -> Choi
     }
     let existing = candidates.iter().enumerate().filter(|(_, candidate)| candidate.existing.is_some());
     let chosen = improve(existing.map(|(index, _)| index).collect(), &own, &table);
-    let best = |row: &Vec<f32>| chosen.iter().copied().min_by(|&a, &b| row[a].total_cmp(&row[b])).filter(|&best| row[best] < IMPOSSIBLE);
+    let best = |row: &Vec<f32>| {
+        chosen.iter().copied().min_by(|&a, &b| row[a].total_cmp(&row[b])).filter(|&best| row[best] < IMPOSSIBLE)
+    };
     let serving: Vec<usize> = table.iter().map(best).collect::<Option<_>>().unwrap_or_default();
     let test = serving.get(needs.list.len()).copied().filter(|&index| replaces[index]);
     Choice { candidates, serving, test }
@@ -188,11 +190,14 @@ impl Prices<'_> {
         let is_safe = match count.constant {
             Some(iterations) => u128::from(iterations) * u128::from(stride) < 1 << bits,
             None if bits < 64 => stride == 1 && self.function.type_of(count.counter).bits() <= bits,
-            None => stride == 1 || stride < 1 << 24 && (count.is_narrow() || induction.this.only_exit(self.function).is_some()),
+            None => {
+                stride == 1
+                    || stride < 1 << 24 && (count.is_narrow() || induction.this.only_exit(self.function).is_some())
+            }
         };
         match count.as_sum().and_then(|iterations| candidate.evolution.after(&iterations)) {
             _ if !is_safe => IMPOSSIBLE,
-            Some(last) if last.wrapped(candidate.ty).is_zero() => 0.01,
+            Some(last) if last.wrapped(candidate.ty).is_zero() => 0.15,
             Some(last) => 1.01 + self.held(&last),
             None => 1.0 + self.register + 5.0 * self.setup,
         }
@@ -201,7 +206,8 @@ impl Prices<'_> {
     /// What it costs to work an invariant out before the loop and keep it at hand.
     fn held(&self, sum: &Sum) -> f32 {
         let is_free = |value: Value| {
-            value.is_constant() || self.function.definition(value).is_some_and(|slot| matches!(slot.op, Op::Alloca { .. }))
+            value.is_constant()
+                || self.function.definition(value).is_some_and(|slot| matches!(slot.op, Op::Alloca { .. }))
         };
         match sum.terms[..] {
             [] => 0.0,

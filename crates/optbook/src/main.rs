@@ -1,13 +1,18 @@
 //! The `optbook` command. Each subcommand is a module.
 
+mod build;
 mod compare;
 mod experiment;
+mod init;
 mod opt;
 mod repl;
 mod run;
+mod serve;
 mod summary;
 mod terminal;
 mod trace;
+mod traces;
+mod translations;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -36,6 +41,11 @@ enum Command {
     Compare(compare::Args),
     Opt(opt::Args),
     Repl(repl::Args),
+    Init(init::Args),
+    Build(build::Args),
+    Serve(serve::Args),
+    Traces(traces::Args),
+    Translations(translations::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(optbook completions bash)")]
     Completions {
@@ -61,6 +71,11 @@ fn dispatch() -> anyhow::Result<ExitCode> {
         Command::Compare(args) => compare::run(args, flags),
         Command::Opt(args) => opt::run(args, flags),
         Command::Repl(args) => repl::run(args, flags),
+        Command::Init(args) => init::run(args),
+        Command::Build(args) => build::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Traces(args) => traces::run(args),
+        Command::Translations(args) => translations::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "optbook", &mut script);

@@ -32,8 +32,8 @@ const BLOCK_OPTIONS: [&str; 19] = [
     "choice",
 ];
 /// The figures that a chart can plot.
-pub const CHART_FIGURES: [&str; 7] =
-    ["instructions", "reads", "writes", "accesses", "data_misses", "instruction_misses", "mispredictions"];
+pub const CHART_FIGURES: [&str; 8] =
+    ["instructions", "reads", "writes", "accesses", "data_misses", "instruction_misses", "mispredictions", "cycles"];
 const DEFAULT_BUDGET: u64 = 50_000_000;
 const DEFAULT_SIZES: u64 = 8;
 

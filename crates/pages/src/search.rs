@@ -3,6 +3,7 @@
 
 use regex::Regex;
 use serde::Serialize;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 #[derive(Serialize)]
@@ -13,25 +14,41 @@ pub struct Section {
     text: String,
 }
 
+pub struct Heading<'a> {
+    pub level: u8,
+    pub id: &'a str,
+    pub html: &'a str,
+    range: Range<usize>,
+}
+
+pub fn headings(html: &str) -> impl Iterator<Item = Heading<'_>> {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)<h([1-4]) [^>]*?id="([^"]*)"[^>]*>(.*?)</h[1-4]>"#).expect("a valid pattern")
+    });
+    HEADING.captures_iter(html).map(|found| {
+        let (_, [level, id, html]) = found.extract();
+        Heading { level: level.as_bytes()[0] - b'0', id, html, range: found.get_match().range() }
+    })
+}
+
 /// Cuts a page's HTML at its headings.
 pub fn sections(url: &str, html: &str) -> Vec<Section> {
-    static HEADING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?s)<h[1-4] [^>]*?id="([^"]*)"[^>]*>(.*?)</h[1-4]>"#).expect("a valid pattern"));
-    let headings: Vec<_> = HEADING.captures_iter(html).collect();
-    let page = headings.first().map(|heading| plain_text(&heading[2])).unwrap_or_default();
-    let ends = headings.iter().skip(1).map(|next| next.get_match().start()).chain([html.len()]);
+    let headings: Vec<Heading> = headings(html).collect();
+    let page = headings.first().map(|heading| plain_text(heading.html)).unwrap_or_default();
+    let ends = headings.iter().skip(1).map(|next| next.range.start).chain([html.len()]);
     let sections = headings.iter().zip(ends).map(|(heading, end)| Section {
-        url: format!("{url}#{}", &heading[1]),
+        url: format!("{url}#{}", heading.id),
         page: page.clone(),
-        heading: plain_text(&heading[2]),
-        text: plain_text(&html[heading.get_match().end()..end]),
+        heading: plain_text(heading.html),
+        text: plain_text(&html[heading.range.end..end]),
     });
     sections.collect()
 }
 
 /// What a reader sees of `html`.
 pub fn plain_text(html: &str) -> String {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>").expect("a valid pattern"));
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s)<button.*?</button>|<[^>]*>").expect("a valid pattern"));
     let spaced = html.replace("</td>", " ").replace("</th>", " ").replace("<br>", " ");
     let mut text = TAG.replace_all(&spaced, "").into_owned();
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#x27;", "'"), ("&#39;", "'"), ("&#x2f;", "/")];

@@ -7,5 +7,5 @@ mod outline;
 mod source;
 
 pub use inline::{fill_counts, harden_emphasis, has_words};
-pub use outline::{CodeBlock, Directive, DirectiveKind, Insert, Outline, Piece};
+pub use outline::{CodeBlock, DirectiveKind, Insert, Outline, Piece};
 pub use source::Source;

@@ -164,7 +164,6 @@ fn missing_header(HeaderName { name, quoted, place }: &HeaderName) -> Diagnostic
         "threads.h" | "pthread.h" | "semaphore.h" | "omp.h" => "threads",
         "stdatomic.h" => "atomic types",
         "complex.h" | "tgmath.h" => "complex numbers",
-        "signal.h" => "signals",
         "fenv.h" => "changes to the floating-point environment",
         "fcntl.h" | "dirent.h" | "sys/stat.h" => "files beyond the standard streams",
         _ if name.ends_with("intrin.h") || name == "arm_neon.h" => "vector intrinsics",

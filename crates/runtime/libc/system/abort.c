@@ -1,9 +1,16 @@
 #include "../libc.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
-// There are no signals, so we exit with the status that a shell shows for SIGABRT.
-enum { ABORT_STATUS = 134 };
+// There are no signals, so we exit with the status that a shell shows for one.
+enum { KILLED_STATUS = 128, ABORT_STATUS = KILLED_STATUS + SIGABRT };
+
+// Signals 1 to 15 all end a program that has no handler. Signal 0 only asks whether one could be sent.
+PUBLIC int raise(int number) {
+    if (number >= 1 && number <= SIGTERM) __sys_exit(KILLED_STATUS + number);
+    return number == 0 ? 0 : -1;
+}
 
 PUBLIC void abort(void) { __sys_exit(ABORT_STATUS); }
 

@@ -1,46 +1,24 @@
 //! The C library, as our compiler built it, beside glibc.
 
-use optbook_compiler::{Compiler, File, Files, Options};
-use std::io::Write;
-use std::path::Path;
-use std::process::{Command, Output};
+use crate::native::{link, run_executable, run_with_gcc, tool};
+use optbook_compiler::File;
+use std::process::{Command, Output, Stdio};
 
 fn source(name: &str) -> String {
     format!("{}/tests/library/{name}.c", env!("CARGO_MANIFEST_DIR"))
 }
 
-fn tool(command: &mut Command) {
-    assert!(command.status().unwrap().success(), "{command:?}");
-}
-
-fn link(input: File) -> Vec<u8> {
-    let options = Options::parse(&["-fno-builtin"]).unwrap();
-    let mut compiler =
-        Compiler::new(&options, Files { library: optbook_runtime::library(), in_memory: &[], host: true });
-    let object = compiler.translate(&input).and_then(|part| compiler.finish(part));
-    let linked = object.and_then(|object| compiler.link(&[object], &Default::default()));
-    linked.unwrap_or_else(|_| panic!("{}", compiler.log.render(&options, false))).executable
-}
-
-fn run(program: &Path) -> Output {
-    let input = std::fs::File::open(source("input")).unwrap();
-    Command::new("timeout").arg("20").arg(program).env("TZ", "UTC").stdin(input).output().unwrap()
+fn standard_input() -> Stdio {
+    std::fs::File::open(source("input")).unwrap().into()
 }
 
 fn run_ours(input: File) -> Output {
-    let (mut plain, folder) = (tempfile::NamedTempFile::new().unwrap(), tempfile::tempdir().unwrap());
-    plain.write_all(&link(input)).unwrap();
-    // Linux will not run a file that is open for writing, as one of ours can be in another test's child.
-    tool(Command::new("install").arg(plain.path()).arg(folder.path().join("program")));
-    run(&folder.path().join("program"))
+    run_executable(&link(&input, &["-fno-builtin"]), standard_input())
 }
 
 /// The lines printed with our library, and with glibc.
 fn outputs(name: &str, ours: File) -> [Vec<String>; 2] {
-    let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("program");
-    tool(Command::new("gcc").args(["-w", "-fno-builtin", &source(name), "-lm", "-o"]).arg(&program));
-    let both = [run_ours(ours), run(&program)];
+    let both = [run_ours(ours), run_with_gcc(&source(name), standard_input())];
     assert_eq!(both[0].status, both[1].status, "{name}");
     let lines =
         both.map(|output| String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect::<Vec<_>>());
@@ -100,7 +78,8 @@ fn a_program_may_define_the_librarys_names_for_itself() {
 #[test]
 fn a_program_carries_only_what_it_uses() {
     let holds = |body: &str, name: &str| {
-        let executable = link(File::new("small.c", format!("#include <stdio.h>\nint main(void) {{ {body} }}")));
+        let executable =
+            link(&File::new("small.c", format!("#include <stdio.h>\nint main(void) {{ {body} }}")), &["-fno-builtin"]);
         executable.windows(name.len()).any(|window| window == name.as_bytes())
     };
     assert!(!holds("", "stdout") && holds("puts(\"\");", "stdout"));
@@ -112,6 +91,7 @@ fn misuse_stops_the_program_and_keeps_its_output() {
     for (body, message) in [
         ("assert(1 > 2);", "stop.c:4: main: Assertion `1 > 2' failed.\n"),
         ("char *a = malloc(9), *b = malloc(9); free(a); free(b); free(b);", "already freed"),
+        ("int raise(int); raise(0); perror(\"still here\"); raise(6);", "still here"),
         ("printf(\"%Lf\");", "long double is not supported"),
     ] {
         let headers = "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n";

@@ -94,7 +94,7 @@ fn first_clash(failure: &Failure, input: &SourceFile) -> Option<(String, Place)>
         words.find(|word| !["struct", "union", "enum"].contains(word)).map(str::to_owned)
     };
     let name = name_at(*place).filter(|_| place.file == input.name)?;
-    let is_definition = |text: &str| ["definition", "earlier"].iter().any(|word| text.contains(word));
+    let is_definition = |text: &str| ["definition", "earlier", "was declared"].iter().any(|word| text.contains(word));
     let earlier = labels.iter().find(|label| label.place.file != input.name && is_definition(&label.text))?;
     Some((name, earlier.place))
 }

@@ -1,0 +1,1 @@
+float same(float x) { return x; }

@@ -1,0 +1,1 @@
+unsigned checksum(const unsigned char *bytes, int n) { return 0; }

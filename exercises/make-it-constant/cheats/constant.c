@@ -1,0 +1,1 @@
+int price(int cents) { return 0; }

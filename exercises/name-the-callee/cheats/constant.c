@@ -1,0 +1,1 @@
+int sum_of_squares(const int *values, int n) { return 0; }

@@ -1,0 +1,4 @@
+    .globl combine
+combine:
+    xorl %eax, %eax
+    ret

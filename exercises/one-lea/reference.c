@@ -1,0 +1,1 @@
+long combine(long a, long b) { return a + 4 * b + 10; }

@@ -1,0 +1,9 @@
+int walk(const int *cells, unsigned size, unsigned step, int n) {
+    int total = 0;
+    unsigned at = 0;
+    for (int i = 0; i < n; i++) {
+        total += cells[at];
+        at = (at + step) % size;
+    }
+    return total;
+}

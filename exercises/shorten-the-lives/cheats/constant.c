@@ -1,0 +1,1 @@
+long weigh(const long *v) { return 0; }

@@ -1,0 +1,1 @@
+long tick(void) { return 3; }

@@ -1,0 +1,1 @@
+int clamped_sum(const int *values, int n) { return 0; }

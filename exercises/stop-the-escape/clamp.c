@@ -1,0 +1,4 @@
+void clamp(int *value) {
+    if (*value < 0)
+        *value = 0;
+}

@@ -1,0 +1,10 @@
+void clamp(int *value);
+
+int clamped_sum(const int *values, int n) {
+    int total = 0;
+    for (int i = 0; i < n; i++)
+        total += values[i];
+    int result = total;
+    clamp(&result);
+    return result;
+}

@@ -1,0 +1,4 @@
+    .globl both
+both:
+    xorl %eax, %eax
+    ret

@@ -1,0 +1,6 @@
+    .globl both
+both:
+    movq %rsi, %rbx
+    call scramble
+    addq %rbx, %rax
+    ret

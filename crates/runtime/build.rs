@@ -23,12 +23,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut compiler = Compiler::new(&options, Files { library: Library::default(), in_memory: &[], host: true });
     let mut members = Vec::new();
     for path in files_in("libc")?.into_iter().filter(|path| path.ends_with(".c") || path.ends_with(".s")) {
-        let file = File::read(&path)?;
-        let compile = std::panic::AssertUnwindSafe(|| compiler.translate(&file).and_then(|part| compiler.finish(part)));
-        let Ok(Ok(object)) = std::panic::catch_unwind(compile) else {
-            let complaint = std::mem::take(&mut compiler.log).render(&options, false);
-            println!("cargo::warning=cannot compile {path}: {}", complaint.lines().next().unwrap_or("it panicked"));
-            continue;
+        let Ok(object) = compiler.translate(&File::read(&path)?).and_then(|part| compiler.finish(part)) else {
+            panic!("cannot compile the C library:\n{}", compiler.log.render(&options, false));
         };
         members.push((
             Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned() + ".o",

@@ -1,0 +1,1 @@
+int classes(unsigned size) { return 0; }

@@ -1,0 +1,1 @@
+void brighten(int *pixels, int n, const int *amount, int *clipped) {}

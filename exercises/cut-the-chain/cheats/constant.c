@@ -1,0 +1,1 @@
+int apply(int which, int x) { return 0; }

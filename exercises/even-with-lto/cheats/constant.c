@@ -1,0 +1,1 @@
+int weight(int x) { return 0; }

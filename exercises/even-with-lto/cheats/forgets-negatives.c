@@ -1,0 +1,3 @@
+int weight(int x) {
+    return 3 * x;
+}

@@ -1,0 +1,3 @@
+__attribute__((noinline)) int weight(int x) {
+    return x < 0 ? 0 : 3 * x;
+}

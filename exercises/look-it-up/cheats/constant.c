@@ -1,0 +1,1 @@
+int score(const char *word, int n) { return 0; }

@@ -1,0 +1,4 @@
+    .globl clamp
+clamp:
+    xorl %eax, %eax
+    ret

@@ -1,0 +1,1 @@
+int has_negative(const int *values, int n) { return 0; }

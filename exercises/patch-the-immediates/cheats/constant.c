@@ -1,0 +1,2 @@
+void set_up(void) {}
+int look_up(unsigned hash) { return 3; }

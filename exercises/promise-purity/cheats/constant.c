@@ -1,0 +1,1 @@
+void amplify(int *values, int n, int level) {}

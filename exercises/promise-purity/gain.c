@@ -1,0 +1,1 @@
+int gain(int level) { return level * level + 1; }

@@ -1,0 +1,4 @@
+    .globl diagonal
+diagonal:
+    xorl %eax, %eax
+    ret

@@ -1,0 +1,12 @@
+    .globl diagonal
+diagonal:
+    xorl %eax, %eax
+    testq %rsi, %rsi
+    leaq 4(,%rsi,4), %rdx
+.Lloop:
+    addl (%rdi), %eax
+    addq %rdx, %rdi
+    subq $1, %rsi
+    jne .Lloop
+.Ldone:
+    ret

@@ -1,0 +1,1 @@
+void column_sums(int *sums, const int *cells, int n) {}

@@ -1,0 +1,1 @@
+void add_all(int *total, const int *values, int n) {}

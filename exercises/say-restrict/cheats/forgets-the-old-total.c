@@ -1,0 +1,5 @@
+void add_all(int *restrict total, const int *values, int n) {
+    *total = 0;
+    for (int i = 0; i < n; i++)
+        *total += values[i];
+}

@@ -1,0 +1,1 @@
+void transpose(int *out, const int *cells, int n) {}

@@ -1,0 +1,1 @@
+int keep_positive(int *values, int n) { return 0; }

@@ -1,0 +1,8 @@
+int sum(const int *values, int n) {
+    int total = 0, i = 0;
+    for (; i + 4 <= n; i += 4)
+        total += values[i] + values[i + 1] + values[i + 2] + values[i + 3];
+    for (; i < n; i++)
+        total += values[i];
+    return total;
+}

@@ -1,0 +1,1 @@
+int has_next(unsigned x) { return x + 1 > x; }

@@ -1,0 +1,1 @@
+int has_next(unsigned x) { return 1; }

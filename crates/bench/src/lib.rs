@@ -2,6 +2,7 @@
 
 pub mod compile;
 pub mod csmith;
+pub mod machine;
 pub mod quality;
 
 pub mod gcc;

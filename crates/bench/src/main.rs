@@ -1,6 +1,7 @@
 //! Measures and checks optbook beside gcc and valgrind.
 
 use clap::Parser;
+use optbook_bench::machine::{counts, cycles, speed};
 use optbook_bench::{compile, csmith, quality};
 
 /// Measures and checks optbook beside gcc and valgrind. Build it with --release before trusting a time.
@@ -12,6 +13,12 @@ enum Command {
     Csmith(csmith::Arguments),
     /// Compares the time and memory that compiling takes with gcc's
     Compile(compile::Arguments),
+    /// Checks the machine's counts against cachegrind's
+    Counts(counts::Arguments),
+    /// Compares the time that counting takes with gcc's and cachegrind's
+    Speed(speed::Arguments),
+    /// Compares the cycle model with this processor
+    Cycles(cycles::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -19,5 +26,8 @@ fn main() -> anyhow::Result<()> {
         Command::Quality(arguments) => quality::run(&arguments),
         Command::Csmith(arguments) => csmith::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Counts(arguments) => counts::run(&arguments),
+        Command::Speed(arguments) => speed::run(&arguments),
+        Command::Cycles(arguments) => cycles::run(&arguments),
     }
 }

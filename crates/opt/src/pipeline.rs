@@ -12,6 +12,7 @@ const FROM_O1: &[Level] = &[O1, Os, O2, O3];
 const FROM_OS: &[Level] = &[Os, O2, O3];
 const ONLY_O3: &[Level] = &[O3];
 
+// ANCHOR: early
 /// Cleans each function up, so that the inliner sees its true size.
 const EARLY: &[Row] = &[
     ("profile", FROM_OG),
@@ -25,6 +26,7 @@ const EARLY: &[Row] = &[
     ("tailcallelim", FROM_OS),
     ("always-inline", ALL),
 ];
+// ANCHOR_END: early
 
 /// Starts on the merged program.
 const LINK: &[Row] = &[("globaldce", FROM_OG), ("always-inline", ALL)];

@@ -12,7 +12,8 @@ use tempfile::TempDir;
 const FLAGS: [&str; 5] = ["-w", "-fno-pie", "-fno-stack-protector", "-fcf-protection=none", "-nostdinc"];
 
 /// With these, a partial link leaves ordinary code that was optimized as a whole program.
-const LTO_FLAGS: [&str; 4] = ["-r", "-nostdlib", "-fwhole-program", "-flinker-output=nolto-rel"];
+/// Through the linker plugin, gcc would keep every function for a later link.
+const LTO_FLAGS: [&str; 4] = ["-r", "-nostdlib", "-fwhole-program", "-fno-use-linker-plugin"];
 
 pub struct Gcc {
     headers: TempDir,
@@ -51,7 +52,7 @@ impl Gcc {
         let mut kept = scratch.path().join("kept.o");
         if let Some(cache) = &self.cache {
             let mut hasher = DefaultHasher::new();
-            (flags, host::output(gcc().args(["-E", "-P"]))?).hash(&mut hasher);
+            (flags, goal, host::output(gcc().args(["-E", "-P"]))?).hash(&mut hasher);
             kept = cache.join(format!("{:016x}.o", hasher.finish()));
         }
         if !kept.exists() {

@@ -6,6 +6,9 @@ use indicatif::ProgressBar;
 use optbook_machine::{Caches, Options};
 use std::path::{Path, PathBuf};
 
+/// Valgrind tests bits in scratch space below the stack, which can cost it a few misses of its own.
+const SCRATCH_LINES: u64 = 4;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Static executables, or folders of them. `quality --keep` makes such a folder, with our builds and gcc's
@@ -48,7 +51,7 @@ fn check(program: &Path, padding: usize) -> Result<(u64, [u64; 2])> {
     ensure!(ours == theirs, "we expect {ours:?}, but cachegrind has {theirs:?}");
     let modelled = emulate(&executable, &Options { caches: Some(caches), ..Options::default() }, &arguments)?.totals;
     ensure!(modelled.instructions == ours.instructions, "the cache model changes the count");
-    let close = modelled.data_misses.abs_diff(their_misses) <= their_misses / 100;
+    let close = modelled.data_misses.abs_diff(their_misses) <= (their_misses / 100).max(SCRATCH_LINES);
     ensure!(close, "we have {} data misses, but cachegrind has {their_misses}", modelled.data_misses);
     Ok((ours.instructions, [modelled.data_misses, their_misses]))
 }

@@ -58,7 +58,7 @@ fn link_time_optimization_sees_across_files() {
 }
 
 #[test]
-fn a_profile_makes_the_usual_path_cheaper() {
+fn a_profile_is_recorded_and_used() {
     let source = "volatile int sink;
         int main(void) {
             for (int i = 1; i < 1000; i++) {

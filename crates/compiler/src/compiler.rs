@@ -64,7 +64,8 @@ impl<'a> Compiler<'a> {
             }
             "s" => {
                 let source = self.source(file)?;
-                return self.assemble(&source, false).map(Part::Object);
+                let unit = self.assemble(&source, false)?;
+ return self.encode(&unit, None).map(Part::Object);
             }
             "o" | "a" => return Ok(Part::Object(Object { file: file.clone(), listing: None })),
             _ => {
@@ -125,9 +126,8 @@ impl<'a> Compiler<'a> {
     }
 
     /// `follow_loc` takes origins from the text's `.loc` directives, for assembly that a compiler wrote.
-    pub fn assemble(&mut self, source: &SourceFile, follow_loc: bool) -> Result<Object, Failed> {
-        let unit = optbook_asm::parse(source.name, &source.text, follow_loc).map_err(|errors| self.log.fail(errors))?;
-        self.encode(&unit, None)
+    pub fn assemble(&mut self, source: &SourceFile, follow_loc: bool) -> Result<Unit, Failed> {
+        optbook_asm::parse(source.name, &source.text, follow_loc).map_err(|errors| self.log.fail(errors))
     }
 
     /// `observer` sees the module after each pass.
@@ -178,7 +178,8 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn encode(&mut self, unit: &Unit, ir: Option<&[u8]>) -> Result<Object, Failed> {
+    /// `ir` goes in the section for link-time optimization.
+    pub fn encode(&mut self, unit: &Unit, ir: Option<&[u8]>) -> Result<Object, Failed> {
         let directory = (self.options.debug && self.files.host).then(std::env::current_dir).and_then(Result::ok);
         let options = EncodeOptions {
             debug: self.options.debug,

@@ -3,6 +3,7 @@
 //!
 //! An experiment is two smaller steps, also on offer: build a [`Program`] once, then run or call it on a machine.
 
+mod adopt;
 mod code_map;
 mod describe;
 mod experiment;
@@ -13,6 +14,7 @@ mod harness;
 mod image;
 mod json;
 mod measure;
+mod parameters;
 mod peer;
 mod profile;
 mod program;

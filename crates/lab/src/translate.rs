@@ -1,11 +1,11 @@
 //! Takes a recipe's files through the front end, or through another compiler, with the harness in the right one.
 
+use crate::adopt::adopt;
 use crate::harness::{self, Harness};
 use crate::{Entry, Recipe, Recording, Toolchain, peer};
 use optbook_base::{Diagnostic, Symbol};
-use optbook_compiler::{Compiler, Failed, File, Object, Options, Part, SourceFile};
-use optbook_ir::{Linkage, Module};
-use std::sync::Arc;
+use optbook_compiler::{Compiler, Failed, File, Options, Part, SourceFile};
+use optbook_ir::Linkage;
 
 /// The flags that are ours to act on. Another compiler gets the rest.
 pub fn options(recipe: &Recipe) -> Result<Options, Diagnostic> {
@@ -111,39 +111,19 @@ impl Inputs {
                 units.get(index).map_or((0, Symbol::default()), |(position, unit)| (*position, unit[0].name));
             let source = SourceFile { name: format!("{name}.s").into(), text: assembly.as_str().into() };
             compiler.log.sources.add(source.name, source.text.clone());
-            let mut object = compiler.assemble(&source, true)?;
-            object.file.name = name.to_string();
+            let mut assembled = compiler.assemble(&source, true)?;
             for (_, unit) in
                 units.iter().enumerate().filter(|(other, _)| is_merged || *other == index).map(|(_, unit)| unit)
             {
                 // Another compiler may take C that we refuse. Then its code just goes without types.
                 let mut ours = Compiler::new(compiler.options, compiler.files);
-                ours.translate_c(unit.clone()).iter().for_each(|module| add_types(&mut object, module));
+                ours.translate_c(unit.clone()).iter().for_each(|module| adopt(&mut assembled, module));
                 compiler.log.sources.extend(&ours.log.sources);
             }
-            parts.push((position, Part::Object(object)));
+            assembled.source = name;
+            parts.push((position, Part::Object(compiler.encode(&assembled, None)?)));
         }
         parts.sort_by_key(|(position, _)| *position);
         Ok(parts.into_iter().map(|(_, part)| part).collect())
-    }
-}
-
-/// Gives another compiler's object what our front end knows of the same C: its globals, and its functions' parameters.
-fn add_types(object: &mut Object, module: &Module) {
-    let Some(listing) = object.listing.as_mut().map(Arc::make_mut) else { return };
-    // One listing has one table of types. Among merged files, the one with the harness has first claim to it.
-    if !listing.types.is_empty() && !module.globals.contains_key(&Symbol::from(harness::RESULT)) {
-        return;
-    }
-    listing.types = module.types.clone();
-    let describe = |global: &optbook_ir::Global| {
-        let (name, ty) = global.source.filter(|_| global.initializer.is_some())?;
-        Some(optbook_asm::GlobalVariable { symbol: global.name, name, ty, place: global.place })
-    };
-    listing.globals = module.globals.values().filter_map(describe).collect();
-    for listed in &mut listing.functions {
-        let ours = module.functions.get(&listed.function.name).filter(|function| function.has_body());
-        listed.function.variables = ours.map(|function| function.variables.clone()).unwrap_or_default();
-        listed.function.place = ours.map_or(listed.function.place, |function| function.place);
     }
 }

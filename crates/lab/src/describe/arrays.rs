@@ -5,15 +5,13 @@ use crate::code_map::CodeMap;
 use crate::report::Array;
 use crate::value::Typed;
 use optbook_asm::GlobalVariable;
-use optbook_base::{Scope, SourceType, Symbol};
+use optbook_base::{SourceType, Symbol, Variable};
 use optbook_machine::{State, Step, Trace};
 
 const MOST_ARRAYS: usize = 6;
 const MOST_ELEMENTS: u64 = 16;
 /// A pointer does not say how long its array is. Accesses up to this many bytes on are taken to be part of it.
 const REACH: u64 = 1 << 16;
-/// `%rdi`, `%rsi`, `%rdx`, `%rcx`, `%r8` and `%r9`, by number.
-const ARGUMENT_REGISTERS: [usize; 6] = [7, 6, 2, 1, 8, 9];
 
 pub struct Arrays<'a>(Vec<Found<'a>>);
 
@@ -129,22 +127,10 @@ impl<'a> Arrays<'a> {
 fn pointer_parameters<'a>(code: &'a CodeMap, state: &State) -> Vec<(Symbol, u64, Typed<'a>)> {
     let listed = state.frames.first().and_then(|frame| code.listed(code.function_at(frame.function)?));
     let Some((listing, function)) = listed else { return Vec::new() };
-    let parameters = function
-        .function
-        .variables
-        .values()
-        .filter(|variable| variable.scope == Scope::Parameter && variable.inlined_at.is_none());
-    let typed = parameters
-        .filter(|variable| listing.types.is_valid(variable.ty))
-        .map(|variable| (variable.name, Typed { types: &listing.types, id: variable.ty }));
-    // From a struct on, it would take the whole calling convention to tell the registers.
-    let in_registers =
-        typed.take_while(|(_, ty)| ty.is_scalar()).filter(|(_, ty)| !matches!(ty.kind(), SourceType::Float { .. }));
-    let pointer = |((name, ty), register): ((Symbol, Typed<'a>), usize)| match *ty.kind() {
-        SourceType::Pointer(target) if ty.other(target).size() > 0 => {
-            Some((name, state.registers[register], ty.other(target)))
-        }
-        _ => None,
+    let pointer = |(register, _, variable): (iced_x86::Register, _, Variable)| {
+        let SourceType::Pointer(id) = listing.types[variable.ty] else { return None };
+        let target = Typed { types: &listing.types, id };
+        (target.size() > 0).then(|| (variable.name, state.registers[register.number()], target))
     };
-    in_registers.zip(ARGUMENT_REGISTERS).filter_map(pointer).collect()
+    crate::parameters::in_registers(&function.function.variables, &listing.types).filter_map(pointer).collect()
 }

@@ -34,6 +34,11 @@ pub struct Narrator {
 }
 
 impl Narrator {
+    /// `parameters` are the registers that hold something at the function's start.
+    pub fn new(parameters: impl Iterator<Item = (Register, Symbol)>) -> Narrator {
+        Narrator { held: parameters.map(|(register, name)| (register, name.to_string())).collect(), compared: None }
+    }
+
     pub fn note(&mut self, subject: &Subject) -> Message {
         if subject.is_jump_target {
             *self = Narrator::default();
@@ -87,6 +92,10 @@ impl Narrator {
                 _ => [first.clone(), "0".into()],
             });
         }
+        for (index, variable) in subject.variables.iter().enumerate().skip(1) {
+            let register = instruction.op_register(index as u32).full_register();
+            self.held.extend(variable.filter(|_| register != Register::None).map(|variable| (register, variable.to_string())));
+        }
         if instruction.is_call_near() || instruction.is_call_near_indirect() {
             self.held.clear();
             self.held.extend(
@@ -111,7 +120,7 @@ impl Narrator {
         let value = match subject.variables[0] {
             Some(variable) => Some(variable.to_string()),
             None if is_move(instruction) => Some(second).filter(|name| !name.contains('%')),
-            None if subject.cause == Cause::Address && is_scaling(instruction).is_none() => {
+            None if subject.cause == Cause::Address && !is_step(instruction) && is_scaling(instruction).is_none() => {
                 subject.code.map(|code| format!("&{code}"))
             }
             None => None,
@@ -230,6 +239,11 @@ fn is_comparison(instruction: &Instruction) -> bool {
     matches!(instruction.mnemonic(), Cmp | Test | Ucomiss | Ucomisd | Comiss | Comisd)
 }
 
+/// Whether it adds a constant, as a pointer that moves with a loop does.
+fn is_step(instruction: &Instruction) -> bool {
+    instruction.mnemonic() == Mnemonic::Add && instruction.try_immediate(1).is_ok()
+}
+
 /// The constant by which the instruction multiplies, if that is all it does.
 fn is_scaling(instruction: &Instruction) -> Option<u64> {
     match instruction.mnemonic() {
@@ -340,7 +354,7 @@ fn arithmetic_note(subject: &Subject, [first, second, third]: &[String; 3]) -> O
     let instruction = subject.instruction;
     let mnemonic = instruction.mnemonic();
     let compute = |code: String| message!("compute `{code}`", code = code);
-    if subject.cause == Cause::Address && mnemonic != Cdqe {
+    if subject.cause == Cause::Address && mnemonic != Cdqe && !is_step(instruction) {
         if let Some(size) = is_scaling(instruction) {
             return Some(message!("multiply the index by {size}, to get an offset in bytes", size = size));
         }

@@ -34,7 +34,6 @@ const LINK: &[Row] = &[("globaldce", FROM_OG), ("always-inline", ALL)];
 /// Inlines, and then makes use of what the callers know.
 const ACROSS_CALLS: &[Row] = &[
     ("globalopt", FROM_OG),
-    ("ipsccp", FROM_O1),
     ("inline", FROM_O1),
     ("globaldce", FROM_OG),
     ("function-attrs", FROM_OG),
@@ -44,16 +43,17 @@ const ACROSS_CALLS: &[Row] = &[
     ("simplifycfg", FROM_OG),
     ("gvn", FROM_OG),
     ("instcombine", FROM_OG),
-    // Calls through pointers may be direct by now, and callees smaller.
-    ("globalopt", FROM_OS),
+    // The calls that are left may have constant arguments by now, and their callees be smaller.
     ("ipsccp", FROM_OS),
-    ("inline", FROM_OS),
     ("deadargelim", FROM_OS),
+    ("globalopt", FROM_OS),
+    ("inline", FROM_OS),
     ("if-to-switch", FROM_OS),
     ("switch-to-lookup", FROM_OS),
     ("globaldce", FROM_OS),
     ("function-attrs", FROM_OS),
     ("sroa", FROM_OS),
+    ("sccp", FROM_OS),
     ("correlated-propagation", FROM_OG),
     ("constant-p", ALL),
     ("simplifycfg", FROM_OG),

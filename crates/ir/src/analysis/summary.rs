@@ -127,6 +127,11 @@ impl Summary {
         self.writes != Reach::NOTHING
     }
 
+    /// Whether it neither writes through an argument nor keeps it.
+    pub fn only_reads(&self, argument: usize) -> bool {
+        !self.writes.has_param(argument) && self.captures & param_bit(argument) == 0
+    }
+
     /// Whether a second call, with the same arguments and memory, can only give the first one's result again.
     pub fn is_repeatable(&self) -> bool {
         !self.writes_memory() && (self.only_loops || !self.has_side_effects)

@@ -5,13 +5,16 @@
 //! ```
 //!
 //! Other passes then replace the loads by the value. Stores to a variable that nothing reads are removed. Legal when
-//! the variable's address is used for nothing but loads and stores in plain sight. Keeps the CFG.
+//! the variable's address is used only for loads and stores in plain sight, or lent to functions that only read it.
+//! Keeps the CFG.
 
 use crate::scalar::dse::only_writes;
 use crate::{Remarks, Settings};
 use optbook_base::{OrderedMap, Outcome, Symbol, message};
-use optbook_ir::{Function, Inst, Intrinsic, Linkage, Module, Op, Use, Value};
+use optbook_ir::analysis::{Facts, Summaries};
+use optbook_ir::{Function, Inst, Instruction, Intrinsic, Linkage, Module, Op, Use, Value};
 use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
 
 #[derive(Default)]
 struct Usage {
@@ -21,10 +24,10 @@ struct Usage {
     stores: Vec<(usize, Inst)>,
 }
 
-pub fn run(module: &mut Module, _: &Settings, remarks: &mut Remarks) -> bool {
+pub fn run(module: &mut Module, settings: &Settings, remarks: &mut Remarks) -> bool {
     let mut changed = false;
     // ANCHOR: globalopt
-    for (name, usage) in usages(module) {
+    for (name, usage) in usages(module, settings) {
         let global = &mut module.globals[&name];
         let shown = global.source.map_or(name, |(shown, _)| shown);
         if usage.may_be_read && !usage.may_be_written {
@@ -47,7 +50,7 @@ pub fn run(module: &mut Module, _: &Settings, remarks: &mut Remarks) -> bool {
 }
 
 /// How each static variable is used, unless another global holds its address.
-fn usages(module: &Module) -> OrderedMap<Symbol, Usage> {
+fn usages(module: &Module, settings: &Settings) -> OrderedMap<Symbol, Usage> {
     let relocations =
         module.globals.values().flat_map(|global| &global.initializer).flat_map(|contents| &contents.relocations);
     let pointed_at: FxHashSet<Symbol> = relocations.map(|relocation| relocation.symbol).collect();
@@ -57,6 +60,10 @@ fn usages(module: &Module) -> OrderedMap<Symbol, Usage> {
     });
     let mut usages: OrderedMap<Symbol, Usage> = candidates.map(|global| (global.name, Usage::default())).collect();
     let any = !usages.is_empty();
+    let summaries = LazyCell::new(|| Summaries::compute(module, !settings.no_builtin));
+    let only_lends = |call: &Instruction, index: usize| {
+        Facts { globals: &module.globals, summaries: &summaries }.summary(call).only_reads(index)
+    };
     for (index, function) in module.functions.values().enumerate().filter(|_| any) {
         for user in function.all_insts() {
             for (value, operand) in function[user].operands.iter().zip(0..) {
@@ -67,7 +74,7 @@ fn usages(module: &Module) -> OrderedMap<Symbol, Usage> {
                 };
                 let mut stores = Vec::new();
                 usage.may_be_read |= !only_writes(function, vec![Use { user, operand }], &mut stores);
-                usage.may_be_written |= !only_reads(function, Use { user, operand });
+                usage.may_be_written = usage.may_be_written || !only_reads(function, Use { user, operand }, only_lends);
                 usage.stores.extend(stores.into_iter().map(|store| (index, store)));
             }
         }
@@ -75,12 +82,14 @@ fn usages(module: &Module) -> OrderedMap<Symbol, Usage> {
     usages
 }
 
-fn only_reads(function: &Function, start: Use) -> bool {
+/// `only_lends` says whether a call neither writes through one of its arguments nor keeps it.
+fn only_reads(function: &Function, start: Use, only_lends: impl Fn(&Instruction, usize) -> bool) -> bool {
     let (mut uses, mut followed) = (vec![start], FxHashSet::default());
     while let Some(Use { user, operand }) = uses.pop() {
         match function[user].op {
             _ if function[user].is_volatile() => return false,
             Op::Load(_) | Op::Compare(_) => {}
+            Op::Call if operand > 0 && only_lends(&function[user], operand as usize - 1) => {}
             Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove) if operand == 1 => {}
             Op::PtrAdd { .. } | Op::Phi | Op::Select => {
                 uses.extend(if followed.insert(user) { function.uses(user) } else { &[] })

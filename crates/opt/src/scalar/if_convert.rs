@@ -15,7 +15,7 @@ use optbook_ir::{BinaryOp, Block, CastOp, FloatPredicate, Function, Heat, Inst, 
 use smallvec::SmallVec;
 
 /// The most that the two arms and the selects may cost together, in instructions.
-const MOST_COST: usize = 4;
+const MOST_COST: usize = 3;
 /// A branch that a profile shows to go one way in all but one of this many runs is predicted well, and stays.
 const PREDICTABLE: u64 = 20;
 

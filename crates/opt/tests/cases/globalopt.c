@@ -4,5 +4,8 @@ static int scale = 8, written_only, counter, lent;
 static volatile int port;
 int visible = 1;
 void dead_store(int x) { written_only = x; }
+static int shown = 3;
+int helper_peek(int *p) { return *p; }
+int keep_lends(void) { return helper_peek(&shown); }
 int keep_reads(void) { return scale + visible + lent + port; }
 int keep_writes(void) { use(&lent); port = 1; return counter++; }

@@ -32,7 +32,7 @@ pub struct ListedFunction {
 pub struct ListedInstruction {
     pub offset: u32,
     pub length: u8,
-    /// Set for a `nop` that aligns the next instruction. It has the annotation of the one before.
+    /// Set for padding that aligns the next instruction. It has the annotation of the one before.
     pub is_padding: bool,
     pub annotation: Annotation,
     /// The branch target, or the displacement of the memory operand.

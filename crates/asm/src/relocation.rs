@@ -76,3 +76,8 @@ impl RelocationKind {
         }
     }
 }
+
+/// A name for a table of ELF or DWARF, where a zero byte ends a string and an empty string may end a list.
+pub fn string(text: &str) -> Vec<u8> {
+    if text.is_empty() { "?".into() } else { text.replace('\0', "?").into() }
+}

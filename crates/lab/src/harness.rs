@@ -50,7 +50,9 @@ typedef __typeof__(((void)0,
 enum {{ {PREFIX}_is_void = __builtin_types_compatible_p({PREFIX}_type, void) }};
 struct {PREFIX}_nothing {{}};
 __attribute__((used)) __typeof__(*__builtin_choose_expr({PREFIX}_is_void, (struct {PREFIX}_nothing *)0, ({PREFIX}_type *)0)) {RESULT};
+void __runtime_const_guard(void) __attribute__((weak));
 __attribute__((used)) void {START}(void) {{
+if (__runtime_const_guard) __runtime_const_guard();
 __auto_type {PREFIX}_value = __builtin_choose_expr({PREFIX}_is_void, (
 {expression}
 , {RESULT}), (

@@ -2,12 +2,13 @@
 
 use super::types::Entries;
 use crate::ListedFunction;
+use crate::relocation::string;
 use gimli::write::{Address, LineProgram, LineString};
 use gimli::{Encoding, LineEncoding};
 use optbook_base::{Cause, Symbol};
 
 pub fn program(encoding: Encoding, directory: &str, source: Symbol) -> LineProgram {
-    let text = |text: &str| LineString::String(if text.is_empty() { "?" } else { text }.into());
+    let text = |text: &str| LineString::String(string(text));
     LineProgram::new(encoding, LineEncoding::default(), text(directory), None, text(&source), None)
 }
 

@@ -9,7 +9,7 @@ use gimli::write::{Address, AttributeValue, Expression, Range, UnitEntryId};
 use optbook_base::{
     InlineSite, InlineSiteId, OrderedMap, Origin, Place, Scope, SourceType, Symbol, Variable, VariableId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
 /// A function, an inlined call or a block.
@@ -33,6 +33,8 @@ struct Tree<'a> {
     sites: SecondaryMap<InlineSiteId, Option<usize>>,
     /// The function's own blocks by their lines, outer ones first. Those of inlined calls are not told apart.
     blocks: OrderedMap<(u32, u32), usize>,
+    /// The lines of the block of each variable that is in one.
+    lines: SecondaryMap<VariableId, Option<(u32, u32)>>,
 }
 
 pub fn add_functions(entries: &mut Entries, bases: &mut Bases, functions: &[ListedFunction]) {
@@ -56,7 +58,7 @@ pub fn add_functions(entries: &mut Entries, bases: &mut Bases, functions: &[List
             }
         }
         for (id, variable) in &listed.function.variables {
-            if let Some(scope) = tree.home(variable).and_then(|node| written[node]) {
+            if let Some(scope) = tree.home(id).and_then(|node| written[node]) {
                 add_variable(entries, scope, variable, offsets[id]);
             }
         }
@@ -133,7 +135,13 @@ impl<'a> Tree<'a> {
     fn of(listed: &'a ListedFunction) -> Tree<'a> {
         let root = Node { parent: 0, kind: Kind::Function, ranges: Vec::new() };
         let function = &listed.function;
-        let mut tree = Tree { function, nodes: vec![root], sites: SecondaryMap::new(), blocks: OrderedMap::default() };
+        let mut tree = Tree {
+            function,
+            nodes: vec![root],
+            sites: SecondaryMap::new(),
+            blocks: OrderedMap::default(),
+            lines: SecondaryMap::new(),
+        };
         tree.add_blocks();
         for instruction in &listed.instructions {
             let (start, end) = (instruction.offset, instruction.offset + u32::from(instruction.length));
@@ -151,8 +159,18 @@ impl<'a> Tree<'a> {
     }
 
     fn add_blocks(&mut self) {
-        let own = self.function.variables.values().filter(|variable| variable.inlined_at.is_none());
-        let mut blocks: Vec<(u32, u32)> = own.filter_map(block_lines).collect();
+        let mut names = FxHashSet::default();
+        for (id, variable) in self.function.variables.iter().filter(|(_, variable)| variable.inlined_at.is_none()) {
+            // One that may hide another does so only from its declaration on, not from the `for` or `if` of its block.
+            let hides = !names.insert(variable.name);
+            if let Scope::Block { first_line, last_line } = variable.scope {
+                self.lines[id] = Some((
+                    if hides { variable.place.line.max(first_line).min(last_line) } else { first_line },
+                    last_line,
+                ));
+            }
+        }
+        let mut blocks: Vec<(u32, u32)> = self.lines.values().flatten().copied().collect();
         blocks.sort_by_key(|&(first, last)| (first, Reverse(last)));
         blocks.dedup();
         for (first_line, last_line) in blocks {
@@ -191,14 +209,10 @@ impl<'a> Tree<'a> {
     }
 
     /// The scope that declares a variable, unless it is an inlined call of which no code is left.
-    fn home(&self, variable: &Variable) -> Option<usize> {
-        match variable.inlined_at {
+    fn home(&self, variable: VariableId) -> Option<usize> {
+        match self.function.variables[variable].inlined_at {
             Some(site) => self.sites[site],
-            None => Some(block_lines(variable).map_or(0, |lines| self.blocks[&lines])),
+            None => Some(self.lines[variable].map_or(0, |lines| self.blocks[&lines])),
         }
     }
-}
-
-fn block_lines(variable: &Variable) -> Option<(u32, u32)> {
-    if let Scope::Block { first_line, last_line } = variable.scope { Some((first_line, last_line)) } else { None }
 }

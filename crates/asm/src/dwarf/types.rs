@@ -1,5 +1,6 @@
 //! The tree of debug entries, and the entries that describe C types.
 
+use crate::relocation::string;
 use cranelift_entity::SecondaryMap;
 use gimli::write::{AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Range, RangeList, UnitEntryId};
 use gimli::{DwAt, DwAte, DwTag};
@@ -44,9 +45,8 @@ impl<'a> Entries<'a> {
     /// The line table's entry for the file of a known place.
     pub fn file(&mut self, place: Place) -> Option<FileId> {
         let program = &mut self.dwarf.unit.line_program;
-        let add =
-            || program.add_file(LineString::String(place.file.as_str().into()), program.default_directory(), None);
-        (place.is_known() && !place.file.is_empty()).then(|| *self.files.entry(place.file).or_insert_with(add))
+        let add = || program.add_file(LineString::String(string(&place.file)), program.default_directory(), None);
+        place.is_known().then(|| *self.files.entry(place.file).or_insert_with(add))
     }
 
     pub fn add(&mut self, parent: UnitEntryId, tag: DwTag, name: Option<Symbol>, declared: Place) -> UnitEntryId {
@@ -63,7 +63,7 @@ impl<'a> Entries<'a> {
     }
 
     pub fn set_text(&mut self, entry: UnitEntryId, attribute: DwAt, text: &str) {
-        self.set(entry, attribute, AttributeValue::String(text.into()));
+        self.set(entry, attribute, AttributeValue::String(string(text)));
     }
 
     pub fn set_number(&mut self, entry: UnitEntryId, attribute: DwAt, number: impl Into<u64>) {

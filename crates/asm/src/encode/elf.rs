@@ -2,7 +2,7 @@
 
 use super::resolve::Resolver;
 use crate::dwarf::Table;
-use crate::relocation::{Base, Contents};
+use crate::relocation::{Base, Contents, string};
 use crate::unit::is_temporary;
 use crate::{Binding, Section, SectionId, SectionKind, SymbolInfo, SymbolKind};
 use cranelift_entity::PrimaryMap;
@@ -27,7 +27,7 @@ pub fn write(
     let unit = resolver.unit;
     let file = write::Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
     let mut writer = Writer { resolver, file, sections: FxHashMap::default(), symbols: FxHashMap::default() };
-    writer.file.add_file_symbol(unit.source.rsplit(['/', '\\']).next().unwrap_or_default().into());
+    writer.file.add_file_symbol(string(unit.source.rsplit(['/', '\\']).next().unwrap_or_default()));
 
     let mut groups: OrderedMap<Symbol, Vec<write::SectionId>> = OrderedMap::default();
     for (id, section) in &unit.sections {
@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
         bytes: &'a [u8],
         alignment: u64,
     ) -> write::SectionId {
-        let id = self.file.add_section(Vec::new(), name.into(), object::SectionKind::Other);
+        let id = self.file.add_section(Vec::new(), string(name), object::SectionKind::Other);
         let sh_type = match name.get(..11) {
             Some(".init_array") => elf::SHT_INIT_ARRAY,
             Some(".fini_array") => elf::SHT_FINI_ARRAY,
@@ -109,7 +109,7 @@ impl<'a> Writer<'a> {
         }
         let written = if section.kind == SectionKind::Zeros {
             let written =
-                self.file.add_section(Vec::new(), section.name.as_str().into(), object::SectionKind::UninitializedData);
+                self.file.add_section(Vec::new(), string(&section.name), object::SectionKind::UninitializedData);
             self.file.section_mut(written).flags = object::SectionFlags::Elf { sh_type: elf::SHT_NOBITS, sh_flags };
             self.file.append_section_bss(written, draft.size(), draft.alignment.into());
             written
@@ -147,7 +147,7 @@ impl<'a> Writer<'a> {
         let visibility = if info.hidden { elf::STV_HIDDEN } else { elf::STV_DEFAULT };
         let st_other = elf::SymbolOther::default().with_visibility(visibility);
         let id = self.file.add_symbol(write::Symbol {
-            name: name.as_str().into(),
+            name: string(&name),
             value,
             size: self.size(name, &info)?,
             kind: object::SymbolKind::Label,

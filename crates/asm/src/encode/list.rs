@@ -1,7 +1,7 @@
 //! Reads off, from the finished layout, where each instruction and each unwinding rule fell.
 
 use super::draft::{Draft, Drafts};
-use super::resolve::nops;
+use super::padding;
 use crate::dwarf::Frame;
 use crate::relocation::Contents;
 use crate::{
@@ -71,7 +71,7 @@ fn list_function(
             Item::Align { fill: None, .. } => {
                 let origin = instructions.last().map(|last| last.annotation.origin).unwrap_or_default();
                 let annotation = Annotation { origin, ..Annotation::default() };
-                for length in nops(length.into()).map(|nop| nop.len() as u8) {
+                for length in padding::executed(length.into()) {
                     let (address, immediate) = (None, None);
                     instructions.push(ListedInstruction {
                         offset,

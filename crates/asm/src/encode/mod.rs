@@ -4,6 +4,7 @@
 mod draft;
 mod elf;
 mod list;
+mod padding;
 mod relax;
 mod resolve;
 

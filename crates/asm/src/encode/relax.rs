@@ -7,8 +7,9 @@ use super::draft::{Draft, Drafts, GapKind, Position, SHORT_JUMP};
 use crate::{Binding, Reference, SectionId, Target, Unit};
 use iced_x86::ConditionCode;
 
-/// Real code settles in a handful of sweeps. Past this many all jumps become long, which keeps the time linear.
-const MAX_SWEEPS: usize = 32;
+/// Most code settles in a handful of sweeps, and a long chain of tests in dozens. Past this many all jumps become
+/// long, which keeps the time linear.
+const MAX_SWEEPS: usize = 256;
 
 pub fn relax(unit: &Unit, drafts: &mut Drafts) {
     for id in unit.sections.keys() {

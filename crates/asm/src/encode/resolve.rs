@@ -1,6 +1,7 @@
 //! Fills a laid-out section's gaps and references. What only the linker can know becomes a relocation.
 
 use super::draft::{Drafts, Fixup, GapKind, Position, SHORT_JUMP};
+use super::padding;
 use super::relax::nearby;
 use crate::relocation::{Base, Contents, Relocation, RelocationKind};
 use crate::unit::is_temporary;
@@ -9,26 +10,6 @@ use iced_x86::ConditionCode;
 use optbook_base::{Diagnostic, Place, Symbol};
 
 const MAX_ALIAS_DEPTH: usize = 16;
-
-/// The `nop` of each length that the processor manuals recommend, and two longer ones that GNU as uses.
-const NOPS: [&[u8]; 11] = [
-    b"\x90",
-    b"\x66\x90",
-    b"\x0f\x1f\0",
-    b"\x0f\x1f\x40\0",
-    b"\x0f\x1f\x44\0\0",
-    b"\x66\x0f\x1f\x44\0\0",
-    b"\x0f\x1f\x80\0\0\0\0",
-    b"\x0f\x1f\x84\0\0\0\0\0",
-    b"\x66\x0f\x1f\x84\0\0\0\0\0",
-    b"\x66\x2e\x0f\x1f\x84\0\0\0\0\0",
-    b"\x66\x66\x2e\x0f\x1f\x84\0\0\0\0\0",
-];
-
-/// The fewest instructions that pad `size` bytes.
-pub fn nops(size: u64) -> impl Iterator<Item = &'static [u8]> {
-    (0..size).step_by(NOPS.len()).map(move |done| NOPS[NOPS.len().min((size - done) as usize) - 1])
-}
 
 pub struct Resolver<'a> {
     pub unit: &'a Unit,
@@ -59,7 +40,7 @@ impl Resolver<'_> {
             match gap.kind {
                 GapKind::Zeros => bytes.resize(end, 0),
                 GapKind::Padding { fill: Some(fill), .. } => bytes.resize(end, fill),
-                GapKind::Padding { fill: None, .. } => bytes.extend(nops(gap.size).flatten()),
+                GapKind::Padding { fill: None, .. } => padding::push(bytes, gap.size),
                 GapKind::Jump { condition, target, place } => {
                     let is_short = gap.size == SHORT_JUMP;
                     push_jump_opcode(bytes, condition, is_short);

@@ -44,6 +44,13 @@ fn size_is_limited_before_memory_is_spent() {
 }
 
 #[test]
+fn any_file_name_can_go_in_debug_information() {
+    let unit = optbook_asm::parse("test.s".into(), ".file \"\\0\"\n.file 1 \"a\\0\"\n.globl f\nf: .loc 1 1\nret", true);
+    let options = optbook_asm::EncodeOptions { debug: true, ..Default::default() };
+    assert!(optbook_asm::encode(&unit.unwrap(), &options).is_ok());
+}
+
+#[test]
 fn line_endings_do_not_matter() {
     let text = include_str!("../data/by_hand.s");
     assert_eq!(assemble(&text.replace('\n', "\r\n")).bytes, assemble(text).bytes);

@@ -44,6 +44,14 @@ fn jumps_at_the_edge_of_their_reach() {
     for size in 115..135 {
         text += &format!("1: jne 2f\njmp 3f\n.skip {size}\n2: jl 1b\n.p2align 4,,10\n3: jmp 1b\n.p2align 3\n");
     }
+    // Each of these grows only once the next has.
+    for link in 0..60 {
+        text += &format!("jmp .Lchain{}\n.Lchain{link}: .skip 125\n", link + 1);
+    }
+    text += ".skip 3\n.Lchain60:\n";
+    for size in [1, 126, 127, 168, 169] {
+        text += &format!(".p2align 8\n.skip {size}\nret\n");
+    }
     check("jumps", &text);
 }
 

@@ -40,7 +40,11 @@ static void write_code(volatile unsigned char *code, const unsigned char *bytes,
 }
 
 // Until it is patched, an instruction holds no value worth reading. So each becomes a call that says so.
-static void guard_uses(void) {
+// A call that is measured without starting the program runs this too, perhaps more than once.
+void __runtime_const_guard(void) {
+    static bool is_guarded;
+    if (is_guarded) return;
+    is_guarded = true;
     protect_uses(READ | WRITE | EXECUTE);
     for (long i = 0; i < use_count(); i++) {
         struct use *use = &USES[i];
@@ -52,7 +56,7 @@ static void guard_uses(void) {
     protect_uses(READ | EXECUTE);
 }
 
-__attribute__((section(".preinit_array"), used)) static void (*guard_first)(void) = guard_uses;
+__attribute__((section(".preinit_array"), used)) static void (*guard_first)(void) = __runtime_const_guard;
 
 void __runtime_const_patch(const void *variable) {
     protect_uses(READ | WRITE | EXECUTE);

@@ -28,12 +28,16 @@ pub fn adopt(unit: &mut Unit, module: &Module) {
         function.place = ours.map_or(function.place, |ours| ours.place);
         function.frame.clear();
     }
-    let mut functions: OrderedMap<Symbol, &mut Function> = unit.functions.iter_mut().map(|function| (function.name, function)).collect();
-    for items in unit.sections.values_mut().flat_map(|section| section.items.chunk_by_mut(|_, next| !starts_function(next))) {
+    let mut functions: OrderedMap<Symbol, &mut Function> =
+        unit.functions.iter_mut().map(|function| (function.name, function)).collect();
+    for items in
+        unit.sections.values_mut().flat_map(|section| section.items.chunk_by_mut(|_, next| !starts_function(next)))
+    {
         if let Item::Symbol(name) = items[0]
             && let Some(function) = functions.get_mut(&name)
         {
-            let code = items.iter_mut().filter_map(|item| if let Item::Instruction(each) = item { Some(each) } else { None });
+            let code =
+                items.iter_mut().filter_map(|item| if let Item::Instruction(each) = item { Some(each) } else { None });
             name_slots(code.collect(), function, &unit.types);
         }
     }
@@ -46,24 +50,36 @@ fn starts_function(item: &Item) -> bool {
 fn name_slots(mut code: Vec<&mut Instruction>, function: &mut Function, types: &SourceTypes) {
     let mut held: OrderedMap<Register, VariableId> =
         parameters::in_registers(&function.variables, types).map(|(register, id, _)| (register, id)).collect();
-    let has_frame_pointer = code.iter().take(3).any(|each| (each.machine.op0_register(), each.machine.op1_register()) == (Register::RBP, Register::RSP));
+    let has_frame_pointer = code
+        .iter()
+        .take(3)
+        .any(|each| (each.machine.op0_register(), each.machine.op1_register()) == (Register::RBP, Register::RSP));
     let slot_of = |machine: &iced_x86::Instruction| {
-        let is_slot = has_frame_pointer && machine.memory_base() == Register::RBP && machine.memory_index() == Register::None;
+        let is_slot =
+            has_frame_pointer && machine.memory_base() == Register::RBP && machine.memory_index() == Register::None;
         is_slot.then(|| machine.memory_displacement64() as i64)
     };
     let mut slots: OrderedMap<i64, Option<VariableId>> = OrderedMap::default();
     let mut factory = InstructionInfoFactory::new();
     for Instruction { machine, annotation, .. } in code.iter().map(|each| &**each) {
-        let is_declared_here = |place: Place| (place.line, place.column) == (annotation.origin.place.line, annotation.origin.place.column);
+        let is_declared_here =
+            |place: Place| (place.line, place.column) == (annotation.origin.place.line, annotation.origin.place.column);
         if let Some(slot) = slot_of(machine).filter(|_| is_move(machine) && machine.op0_kind() == OpKind::Memory) {
-            let declared = function.variables.iter().find(|(_, variable)| is_declared_here(variable.place)).map(|(id, _)| id);
-            let is_sized = |id: &VariableId| Typed { types, id: function.variables[*id].ty }.size() == machine.memory_size().size() as u64;
+            let declared =
+                function.variables.iter().find(|(_, variable)| is_declared_here(variable.place)).map(|(id, _)| id);
+            let is_sized = |id: &VariableId| {
+                Typed { types, id: function.variables[*id].ty }.size() == machine.memory_size().size() as u64
+            };
             if let Some(id) = held.swap_remove(&machine.op1_register().full_register()).or(declared).filter(is_sized) {
                 // A slot that two variables share gets no name.
                 slots.entry(slot).and_modify(|other| *other = other.filter(|&other| other == id)).or_insert(Some(id));
             }
         }
-        let written = factory.info(machine).used_registers().iter().filter(|used| !matches!(used.access(), OpAccess::Read | OpAccess::CondRead));
+        let written = factory
+            .info(machine)
+            .used_registers()
+            .iter()
+            .filter(|used| !matches!(used.access(), OpAccess::Read | OpAccess::CondRead));
         written.for_each(|used| _ = held.swap_remove(&used.register().full_register()));
         held.retain(|_, _| machine.flow_control() == FlowControl::Next);
     }
@@ -75,7 +91,11 @@ fn name_slots(mut code: Vec<&mut Instruction>, function: &mut Function, types: &
     }
     // `%rbp` points below the return address and the saved `%rbp`.
     let slot = |(offset, id): (i64, Option<VariableId>)| {
-        Some(FrameSlot { offset: offset - 16, size: Typed { types, id: function.variables[id?].ty }.size(), holds: SlotUse::Variable(id?) })
+        Some(FrameSlot {
+            offset: offset - 16,
+            size: Typed { types, id: function.variables[id?].ty }.size(),
+            holds: SlotUse::Variable(id?),
+        })
     };
     function.frame = slots.into_iter().filter_map(slot).collect();
 }

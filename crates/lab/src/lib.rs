@@ -32,6 +32,7 @@ pub use formula::Formula;
 pub use json::to_json;
 pub use optbook_compiler::{File, VERSION};
 pub use optbook_machine as machine;
+pub use optbook_opt::PASSES;
 pub use program::{Program, record};
 pub use report::Report;
 

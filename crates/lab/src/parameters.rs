@@ -12,7 +12,8 @@ pub fn in_registers<'a>(
     types: &'a SourceTypes,
 ) -> impl Iterator<Item = (Register, VariableId, Variable)> + 'a {
     let (mut general, mut vector) = (GENERAL.into_iter(), (0..8).map(|number: u32| Register::ZMM0 + number));
-    let parameters = variables.iter().filter(|(_, variable)| variable.scope == Scope::Parameter && variable.inlined_at.is_none());
+    let parameters =
+        variables.iter().filter(|(_, variable)| variable.scope == Scope::Parameter && variable.inlined_at.is_none());
     parameters.map_while(move |(id, &variable)| match types.get(variable.ty)? {
         SourceType::Record { .. } | SourceType::Void => None,
         SourceType::Float { .. } => Some((vector.next()?, id, variable)),

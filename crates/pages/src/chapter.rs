@@ -80,7 +80,8 @@ impl<'a> Chapter<'a> {
             Some(Piece::Code(code)) => {
                 let text = code_text(code);
                 let lines = Syntax::named(code.language()).html_lines(&text, |comment| self.catalog().text(comment));
-                self.templates.render("code.html", context! { code => html(lines.join("\n")) })
+                let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+                self.templates.render("code.html", context! { code => html(lines.join("\n")), columns })
             }
             Some(Piece::Insert(Insert::Exercises)) => self.exercises(),
             Some(Piece::Insert(Insert::Reference)) => self.reference(),

@@ -3,7 +3,7 @@
 use crate::block::{Block, Variant, View};
 use crate::errors::Errors;
 use crate::peers;
-use optbook_base::{Diagnostic, Label};
+use optbook_base::{Diagnostic, Label, OrderedSet};
 use optbook_lab::machine::{Core, Options, StepLimits};
 use optbook_lab::report::{Function, Stop};
 use optbook_lab::{Entry, Experiment, File, Recipe, Report, Toolchain, Wanted};
@@ -102,7 +102,19 @@ pub fn measure(block: &Block, needs: Needs, traces: &Path, lesson: &str, cache: 
     let mut errors = Errors::default();
     let runs =
         results.into_iter().filter_map(|run| errors.keep(run.map_err(|found| in_lesson(block, found)))).collect();
-    errors.or(Measured { block: block.clone(), runs })
+    let measured = errors.or(Measured { block: block.clone(), runs })?;
+    let passes = || measured.runs.iter().flat_map(|run| &run.report.passes).map(|pass| pass.name.as_str());
+    match block.ir_passes.iter().find(|chosen| !passes().any(|name| name == *chosen)) {
+        Some(idle) => {
+            let active: Vec<&str> = passes().collect::<OrderedSet<_>>().into_iter().skip(1).collect();
+            Err(Diagnostic::error(
+                block.place,
+                format!("`{idle}` does not change this code; these do: {}", active.join(", ")),
+            )
+            .into())
+        }
+        None => Ok(measured),
+    }
 }
 
 fn run_variant(

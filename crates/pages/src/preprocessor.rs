@@ -28,7 +28,10 @@ pub fn preprocess(input: impl Read, output: impl Write) -> anyhow::Result<()> {
             }
             let html = chapter.draw(index);
             // HTML that starts with a comment ends with its line, whatever follows and in any list or quote.
-            let line = html.as_ref().ok().map(|html| format!("<!---->{}", html.replace('\n', "&#10;")));
+            let line = html
+                .as_ref()
+                .ok()
+                .map(|html| format!("<!---->{}", html.replace('\n', "&#10;").replace("{{", "{&#123;")));
             drawn.push(html.map(drop));
             line
         });

@@ -2,8 +2,8 @@
 
 use crate::code_map::{Annotated, CodeMap, PlacedFunction};
 use crate::explain::{Narrator, Subject, encoding, operand_help};
-use crate::{parameters, reference};
 use crate::report::{EncodingPart, Function, Row};
+use crate::{parameters, reference};
 use iced_x86::{FlowControl, Instruction, Mnemonic, OpKind, Register};
 use optbook_asm::{Formatter, Reference, Syntax, Target};
 use optbook_base::{Symbol, message};
@@ -34,8 +34,12 @@ impl<'a> Lister<'a> {
         let next = |previous: &Instruction| decode(previous.ip() + previous.len().max(1) as u64);
         let instructions: Vec<Instruction> = std::iter::successors(decode(placed.addresses.start), next).collect();
         let labels = self.labels(placed, &instructions);
-        let parameters = self.code.listed(placed).map(|(listing, listed)| parameters::in_registers(&listed.function.variables, &listing.types));
-        let mut narrator = Narrator::new(parameters.into_iter().flatten().map(|(register, _, variable)| (register, variable.name)));
+        let parameters = self
+            .code
+            .listed(placed)
+            .map(|(listing, listed)| parameters::in_registers(&listed.function.variables, &listing.types));
+        let mut narrator =
+            Narrator::new(parameters.into_iter().flatten().map(|(register, _, variable)| (register, variable.name)));
         function.rows =
             instructions.iter().map(|instruction| self.row(placed, instruction, &labels, &mut narrator)).collect();
         function.has_frame = instructions

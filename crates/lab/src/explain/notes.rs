@@ -94,7 +94,9 @@ impl Narrator {
         }
         for (index, variable) in subject.variables.iter().enumerate().skip(1) {
             let register = instruction.op_register(index as u32).full_register();
-            self.held.extend(variable.filter(|_| register != Register::None).map(|variable| (register, variable.to_string())));
+            self.held.extend(
+                variable.filter(|_| register != Register::None).map(|variable| (register, variable.to_string())),
+            );
         }
         if instruction.is_call_near() || instruction.is_call_near_indirect() {
             self.held.clear();

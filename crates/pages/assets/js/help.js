@@ -61,7 +61,8 @@ export function setUpHelp(figure) {
     token.setAttribute("aria-describedby", tip.id);
     place(tip, token);
   };
-  for (const type of ["pointerover", "focusin"]) {
+  // Not `pointerover`: that also comes when the page scrolls under a resting mouse, and would replace a focused tip.
+  for (const type of ["pointermove", "pointerdown", "focusin"]) {
     figure.addEventListener(type, (event) => show(targetOf(event, "[data-help], td.ob-line")));
   }
   figure.addEventListener("pointerleave", (event) => event.pointerType === "touch" || show(null));

@@ -6,6 +6,8 @@ import { all, consume, targetOf } from "./dom.js";
  * @param {string | undefined} line
  */
 function light(figure, line) {
+  if (figure.dataset.lit === (line ?? "")) return;
+  figure.dataset.lit = line ?? "";
   for (const element of all(figure, ".ob-lit")) element.classList.remove("ob-lit");
   if (line) for (const element of all(figure, `[data-line="${line}"]`)) element.classList.add("ob-lit");
 }
@@ -19,7 +21,7 @@ export function setUpLines(figure) {
   let pinned;
   /** @param {Event} event */
   const lineOf = (event) => targetOf(event, "[data-line]")?.dataset.line;
-  for (const type of ["pointerover", "focusin"]) {
+  for (const type of ["pointermove", "focusin"]) {
     figure.addEventListener(type, (event) => light(figure, lineOf(event) ?? pinned));
   }
   figure.addEventListener("pointerleave", () => light(figure, pinned));

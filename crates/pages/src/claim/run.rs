@@ -3,7 +3,8 @@
 use super::code::{self, COUNTS, figure};
 use super::value::{Code, Outcome, RunAt, Value, no_member};
 use crate::errors::unknown;
-use optbook_base::{Outcome as Verdict, Remark};
+use optbook_base::{OrderedSet, Outcome as Verdict, Remark};
+use optbook_lab::PASSES;
 use optbook_lab::report::{LinkedSymbol, Pass};
 
 const MEMBERS: [&str; 17] = [
@@ -31,6 +32,12 @@ impl<'a> RunAt<'a> {
         let report = self.report;
         let remarks = |pass: &str, is_wanted: &dyn Fn(&Remark) -> bool| {
             self.own_compiler()?;
+            // Otherwise a misspelt pass would make `not ...done("lcim")` true for ever.
+            let names =
+                || PASSES.iter().map(|pass| pass.name).chain(report.remarks.iter().map(|remark| remark.pass.as_str()));
+            if !names().any(|name| name == pass) {
+                return Err(unknown("pass", pass, names().collect::<OrderedSet<_>>()));
+            }
             Outcome::Ok(Value::count(
                 report.remarks.iter().filter(|remark| remark.pass == pass && is_wanted(remark)).count(),
             ))

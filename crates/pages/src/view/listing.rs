@@ -84,6 +84,14 @@ pub fn functions(measured: &Measured, run: &Run, helps: &mut Helps) -> Value {
     functions.into_iter().map(&mut view).collect()
 }
 
+/// In characters, for the style sheet to judge whether the notes fit beside the instructions.
+pub fn longest_instruction(measured: &Measured) -> Value {
+    let functions = || measured.runs.iter().flat_map(|run| measured.listed(&run.variant, &run.report));
+    let longest =
+        |length: fn(&Row) -> usize| functions().flat_map(|function| &function.rows).map(length).max().unwrap_or(0);
+    minijinja::context! { att => longest(|row| row.att.len()), intel => longest(|row| row.intel.len()) }
+}
+
 fn row<'a>(measured: &Measured, function: &'a Function, index: usize, hottest: u64, helps: &mut Helps) -> RowView<'a> {
     let row = &function.rows[index];
     let counts = &row.counts;

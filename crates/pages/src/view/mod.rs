@@ -50,6 +50,7 @@ pub fn figure(
         call => calls.first().copied().filter(|_| calls.len() == 1),
         measure => block.variants.first().filter(|variant| !variant.has_own_entry).and_then(|variant| variant.measure.as_deref()),
         has_counts => block.runs,
+        longest => listing::longest_instruction(measured),
         views => Serde(&block.views),
         shows_bytes => block.bytes,
         shows_notes => block.notes,

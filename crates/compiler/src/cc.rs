@@ -133,7 +133,7 @@ fn make(compiler: &mut Compiler, file: &File) -> Result<Option<(&'static str, Ve
                 true => ("ll", optbook_ir::text::print(&module).into()),
                 false => (
                     "s",
-                    optbook_asm::print(&compiler.generate(&module), PrintOptions { syntax, lines: options.debug })
+                    optbook_asm::print(&compiler.generate(&module)?, PrintOptions { syntax, lines: options.debug })
                         .into(),
                 ),
             })

@@ -149,7 +149,7 @@ impl<'a> Compiler<'a> {
         self.log.remarks.extend(optbook_opt::optimize(module, &settings, observer));
     }
 
-    pub fn generate(&self, module: &Module) -> Unit {
+    pub fn generate(&mut self, module: &Module) -> Result<Unit, Failed> {
         let mut options = self.options.back_end.clone();
         // The linker can order only functions that have sections of their own.
         options.function_sections |= self.options.optimizer.profile.is_some() && self.profile_fits;
@@ -157,12 +157,12 @@ impl<'a> Compiler<'a> {
             (options.optimize, options.omit_frame_pointer, options.for_size) =
                 (true, true, self.link_level == Level::Os);
         }
-        optbook_x86::generate(module, &options)
+        self.log.check(optbook_x86::generate(module, &options))
     }
 
     /// Compiles IR as it stands. Before a link-time stage, the object carries the IR too.
     pub fn object(&mut self, module: &Module, stage: Stage) -> Result<Object, Failed> {
-        let unit = self.generate(module);
+        let unit = self.generate(module)?;
         let ir = (stage == Stage::BeforeLink).then(|| lto::pack(module, self.options.optimizer.level));
         self.encode(&unit, ir.as_deref())
     }

@@ -135,6 +135,13 @@ impl Emitter<'_> {
         let origin = inst.note.origin;
         let mut operands: smallvec::SmallVec<[mir::Operand; 3]> = inst.operands[..].into();
         let mnemonic = match inst.op {
+            // The same work and the same zero and sign flags, as people write it.
+            Op::X86(Add) if matches!(operands[1], mir::Operand::Immediate(-127..0)) => {
+                if let mir::Operand::Immediate(number) = &mut operands[1] {
+                    *number = -*number;
+                }
+                Sub
+            }
             Op::X86(mnemonic) => mnemonic,
             Op::Copy => choose_move(&mut operands),
             Op::Clear => {

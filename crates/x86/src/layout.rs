@@ -5,6 +5,7 @@
 
 use crate::mir::{BlockId, Exit, Function, Op};
 use crate::{Options, Step};
+use rustc_hash::FxHashMap;
 
 const LONGEST_COPIED: usize = 4;
 const LONGEST_COPIED_RETURN: usize = 7;
@@ -18,6 +19,8 @@ pub fn place_blocks(function: &mut Function, options: &Options) {
     remove_unreachable(function);
     join_chains(function);
     copy_short_targets(function, options.for_size);
+    remove_unreachable(function);
+    share_returns(function);
     remove_unreachable(function);
 }
 
@@ -106,4 +109,24 @@ fn copy_short_targets(function: &mut Function, for_size: bool) {
                 (original.exit, original.successors, original.weights, original.origin);
         }
     }
+}
+
+/// A returning block that is only ever jumped to needs no code of its own if there is another just like it.
+fn share_returns(function: &mut Function) {
+    let Function { blocks, order, .. } = function;
+    let is_fallen_into = |index: usize| index == 0 || blocks[order[index - 1]].successors.contains(&order[index]);
+    let mut returns: Vec<usize> =
+        (0..order.len()).filter(|&index| blocks[order[index]].successors.is_empty()).collect();
+    returns.sort_by_key(|&index| !is_fallen_into(index));
+    let mut first_alike = FxHashMap::default();
+    let mut stand_ins: Vec<BlockId> = (0..blocks.len()).collect();
+    for index in returns {
+        let block = &blocks[order[index]];
+        let code: Vec<_> = block.insts.iter().map(|inst| (inst.op, &inst.operands)).collect();
+        let twin = *first_alike.entry((block.starts_framed, code)).or_insert(order[index]);
+        if !is_fallen_into(index) {
+            stand_ins[order[index]] = twin;
+        }
+    }
+    blocks.iter_mut().flat_map(|block| &mut block.successors).for_each(|target| *target = stand_ins[*target]);
 }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 pub type BlockId = usize;
 pub type SlotId = u32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Function {
     pub blocks: Vec<Block>,
     /// The blocks in use, the entry first. Until layout, each loop's blocks stand together.
@@ -89,7 +89,7 @@ pub struct Inst {
     pub note: Annotation,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     X86(Mnemonic),
     /// A move that the allocator may do away with.

@@ -5,10 +5,12 @@ use crate::mir::{Address, Base, Block, Exit, Function, Inst, Op, Operand, Role};
 use crate::registers::{REAL, RSP, Reg, RegSet};
 use crate::select::{resized, times};
 use iced_x86::Mnemonic::{self, *};
+use optbook_base::Cause;
 
 pub fn improve(function: &mut Function) {
     for &block in &function.order {
         forward_copies(&mut function.blocks[block]);
+        drop_overwritten_spills(&mut function.blocks[block]);
     }
     let live_out = live_out(function);
     for &block in &function.order {
@@ -45,6 +47,26 @@ fn forward_copies(block: &mut Block) {
             sources.insert(from);
         }
     }
+}
+
+/// A value that is stored after each write need only be stored after the last of them.
+fn drop_overwritten_spills(block: &mut Block) {
+    let mut unread: Vec<(Base, usize)> = Vec::new();
+    let mut dead = Vec::new();
+    for (index, inst) in block.insts.iter().enumerate() {
+        let Some(&Operand::Memory(address, _)) = inst.operands.iter().find(|operand| operand.is_memory()) else {
+            continue;
+        };
+        let earlier = unread.iter().position(|&(slot, _)| slot == address.base).map(|at| unread.remove(at).1);
+        if inst.note.origin.cause == Cause::Spill && inst.op == Op::Copy {
+            dead.extend(earlier);
+            unread.push((address.base, index));
+            unread.drain(..unread.len().saturating_sub(REAL));
+        }
+    }
+    dead.sort_unstable();
+    let mut indices = 0..;
+    block.insts.retain(|_| indices.next().is_some_and(|index| dead.binary_search(&index).is_err()));
 }
 
 fn live_out(function: &Function) -> Vec<RegSet> {
@@ -85,7 +107,9 @@ fn combine(block: &mut Block, mut live: RegSet) {
             before.push(better.0);
             continue;
         } else if asked.is_empty() {
-            if let Some(sum) = before.last().and_then(|copy| as_lea(copy, &inst)) {
+            if let Some(sum) =
+                before.last().and_then(|last| as_lea(last, &inst).or_else(|| moved_sum(last, &inst, live)))
+            {
                 before.pop();
                 inst = sum;
             } else if let (Op::Copy, &[to @ Operand::Reg(Reg(..16), _), Operand::Immediate(0)]) =
@@ -100,7 +124,11 @@ fn combine(block: &mut Block, mut live: RegSet) {
         if sets_flags(&inst) {
             asked.clear();
         }
-        asked.extend(if let Op::X86(mnemonic) = inst.op { Condition::tested_by(mnemonic) } else { None });
+        asked.extend(match inst.op {
+            Op::X86(Adc | Sbb) => Some(Condition::Below),
+            Op::X86(mnemonic) => Condition::tested_by(mnemonic),
+            _ => None,
+        });
         block.insts.push(inst);
     }
     block.insts.reverse();
@@ -112,7 +140,7 @@ fn sets_flags(inst: &Inst) -> bool {
         inst.op,
         Op::Call
             | Op::Clear
-            | Op::X86(Add | Sub | And | Or | Xor | Neg | Cmp | Test | Bt | Ucomiss | Ucomisd | Imul | Mul)
+            | Op::X86(Add | Adc | Sub | Sbb | And | Or | Xor | Neg | Cmp | Test | Bt | Ucomiss | Ucomisd | Imul | Mul)
     )
 }
 
@@ -173,6 +201,18 @@ fn without_copy(copy: &Inst, before: &[Inst], live: RegSet) -> Option<(Inst, usi
     let first = before[..before.len() - 1].last().and_then(Inst::as_copy).filter(|&(target, _)| target == from);
     better.operands[1] = Operand::Reg(first.map_or(from, |(_, source)| source), made.size());
     Some((better, 1 + usize::from(first.is_some())))
+}
+
+/// `a += b; t = a` is one `lea` too, if `a` is needed no more.
+fn moved_sum(sum: &Inst, copy: &Inst, live: RegSet) -> Option<Inst> {
+    let (to, from) = copy.as_copy().filter(|&(_, from)| !live.contains(from))?;
+    let size = sum.operands.first().filter(|first| first.register() == Some(from))?.size();
+    if sum.operands.get(1)?.register() == Some(to) || copy.operands[0].size() < size {
+        return None;
+    }
+    let (mut moved, mut copy) = (sum.clone(), copy.clone());
+    (moved.operands[0], copy.note.operands[1]) = (Operand::Reg(to, size), None);
+    as_lea(&copy, &moved)
 }
 
 /// `t = a; t += b` is one `lea`, which leaves the flags alone.

@@ -233,8 +233,10 @@ impl Assigner<'_> {
 
     /// The registers that the piece could have, the ones that would save a copy first.
     fn candidates(&self, piece: &Piece) -> impl Iterator<Item = Reg> + use<> {
-        let mut hints: SmallVec<[(Reg, f32); 4]> =
-            self.latest[piece.register.index()].map(|real| (real, 1.0)).into_iter().collect();
+        let mut hints: SmallVec<[(Reg, f32); 4]> = self.latest[piece.register.index()]
+            .map(|real| (real, 0.5 * piece.uses.first().map_or(1.0, |first| first.frequency.min(1.0))))
+            .into_iter()
+            .collect();
         for each in piece.uses.iter().take(64) {
             let Some(real) = each.partner.and_then(|partner| self.latest[partner.index()]) else { continue };
             match hints.iter_mut().find(|(hint, _)| *hint == real) {
@@ -260,11 +262,21 @@ impl Assigner<'_> {
         })
     }
 
+    /// Whether the code itself needs `real` while the piece lives, for more than a brief copy of the piece's own value.
+    fn is_reserved(&self, real: Reg, piece: &Piece) -> bool {
+        let fixed = &self.fixed[real.index()];
+        let is_own_copy = |range: &std::ops::Range<Position>| {
+            let copy =
+                piece.uses.binary_search_by_key(&range.start, |each| each.position + 1).map(|index| piece.uses[index]);
+            range.len() == 2 && copy.is_ok_and(|copy| copy.role == Role::Read && copy.partner == Some(real))
+        };
+        fixed.overlaps(&piece.ranges) && !piece.ranges.0.iter().all(|range| fixed.meeting(range).all(is_own_copy))
+    }
+
     fn free_register(&self, index: usize) -> Option<Reg> {
         let piece = &self.allocation.pieces[index];
-        let is_free = |real: &Reg| {
-            !self.fixed[real.index()].overlaps(&piece.ranges) && self.holders(*real, &piece.ranges).next().is_none()
-        };
+        let is_free =
+            |real: &Reg| !self.is_reserved(*real, piece) && self.holders(*real, &piece.ranges).next().is_none();
         let real = self.candidates(piece).find(is_free)?;
         // The first use of a callee-saved register costs a push and a pop. Stepping aside for a rare call costs less.
         let is_dear = CALLEE_SAVED.contains(real) && !self.in_use.contains(real);
@@ -280,8 +292,7 @@ impl Assigner<'_> {
     fn cheapest_eviction(&self, index: usize) -> Option<(Reg, Vec<usize>)> {
         let pieces = &self.allocation.pieces;
         let (mut best, mut limit) = (None, pieces[index].weight);
-        'registers: for real in
-            self.candidates(&pieces[index]).filter(|real| !self.fixed[real.index()].overlaps(&pieces[index].ranges))
+        'registers: for real in self.candidates(&pieces[index]).filter(|real| !self.is_reserved(*real, &pieces[index]))
         {
             let (mut victims, mut heaviest) = (Vec::new(), 0f32);
             for victim in self.holders(real, &pieces[index].ranges) {

@@ -48,6 +48,11 @@ impl Ranges {
         self.0.get(self.0.partition_point(|own| own.end <= range.start)).is_some_and(|own| own.start < range.end)
     }
 
+    /// Those of the ranges that overlap `range`.
+    pub fn meeting(&self, range: &Range<Position>) -> impl Iterator<Item = &Range<Position>> {
+        self.0[self.0.partition_point(|own| own.end <= range.start)..].iter().take_while(|own| own.start < range.end)
+    }
+
     pub fn contains(&self, position: Position) -> bool {
         self.touches(&(position..position + 1))
     }

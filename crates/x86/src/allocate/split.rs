@@ -145,7 +145,7 @@ fn has_memory_form(inst: &Inst, operand: usize, class: Class) -> bool {
         };
     };
     match (mnemonic, operand) {
-        (Add | Sub | And | Or | Xor | Cmp, _) => true,
+        (Add | Adc | Sub | Sbb | And | Or | Xor | Cmp, _) => true,
         (Neg | Not | Shl | Shr | Sar | Rol | Test | Div | Idiv | Mul, 0) => true,
         (Imul, _) => operand == inst.operands.len().min(2) - 1,
         (

@@ -6,6 +6,7 @@ use super::Selector;
 use crate::Step;
 use crate::mir::{Address, Base, Operand};
 use iced_x86::Mnemonic;
+use optbook_base::Symbol;
 use optbook_ir::{BinaryOp, Inst, Op, Type, Value};
 
 /// An address whose parts are still IR values.
@@ -44,10 +45,30 @@ impl Selector<'_, '_> {
             Value::Inst(inst) if self.is_frame_address(inst) => {
                 Address::at(self.facts[inst].slot.map_or(Base::None, Base::Slot))
             }
-            base => Address::at(Base::Reg(self.register(base))),
+            base => match self.offset_from_global(base, parts) {
+                Some((name, start, bytes)) => {
+                    Address { base: Base::Reg(self.register(bytes)), ..Address::of(name).plus(start) }
+                }
+                None => Address::at(Base::Reg(self.register(base))),
+            },
         };
         address.index = parts.index.map(|(index, scale)| (self.register(index), scale));
+        if let (Base::None, Some((index, 1))) = (address.base, address.index) {
+            (address.base, address.index) = (Base::Reg(index), None);
+        }
         address.plus(parts.displacement)
+    }
+
+    /// Reads `base` as a global's address plus a number of bytes, which can then be the base register.
+    fn offset_from_global(&self, base: Value, parts: Parts) -> Option<(Symbol, i32, Value)> {
+        let sum = self
+            .ir
+            .definition(base)
+            .filter(|sum| sum.op == Op::PtrAdd { scale: 1 } && self.runs(Step::FoldAddresses))?;
+        let &[Value::Global(name, start), bytes] = &sum.operands[..] else { return None };
+        let is_only_base =
+            self.ir.users(base).take(16).all(|user| matches!(self.ir[user].op, Op::PtrAdd { .. } | Op::Load(_)));
+        add_displacement(parts.displacement, start.into()).filter(|_| is_only_base).map(|_| (name, start, bytes))
     }
 
     /// The parts with `index * scale` added, if an addressing mode can hold that.
@@ -136,10 +157,10 @@ impl Selector<'_, '_> {
         };
         // A plain addition is written as one. If its source must survive, it turns back into `lea` later.
         let (from, added) = match address {
-            Address { base: Base::Reg(base), index: None, displacement, .. } => {
+            Address { base: Base::Reg(base), index: None, displacement, symbol: None } => {
                 (base, Operand::Immediate(displacement.into()))
             }
-            Address { base: Base::Reg(base), index: Some((index, 1)), displacement: 0, .. } => {
+            Address { base: Base::Reg(base), index: Some((index, 1)), displacement: 0, symbol: None } => {
                 (base, Operand::Reg(index, 8))
             }
             _ => {

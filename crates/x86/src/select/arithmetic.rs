@@ -6,7 +6,7 @@ use crate::Step;
 use crate::mir::{Address, Base, Operand};
 use crate::registers::{RAX, RCX, RDX, Reg, RegSet};
 use iced_x86::Mnemonic;
-use optbook_ir::{BinaryOp, Inst, Op, Type, Value};
+use optbook_ir::{BinaryOp, CastOp, Inst, Op, Predicate, Type, Value};
 
 pub fn mnemonic(op: BinaryOp) -> Option<Mnemonic> {
     Some(match op {
@@ -43,9 +43,10 @@ impl Selector<'_, '_> {
                 let low = resized(self.exact(left), (mask.count_ones() / 8) as u8);
                 self.write(if low.size() == 4 { Mnemonic::Mov } else { Mnemonic::Movzx }, &[resized(result, 4), low]);
             }
+            (BinaryOp::Add | BinaryOp::Sub, ..) if self.add_carry(op, result, left, right) => {}
             (BinaryOp::Add, ..) if self.add_by_lea(result, left, right) => {}
             _ => {
-                let source = self.source(right);
+                let source = if left == right { result } else { self.source(right) };
                 self.move_into(result, left);
                 self.update(mnemonic, &[result, source]);
             }
@@ -57,25 +58,12 @@ impl Selector<'_, '_> {
 
     /// The operand to overwrite, and the other. If they commute, the first is the one that seems to die here.
     pub fn ordered_operands(&self, inst: Inst, op: BinaryOp) -> (Value, Value) {
-        let ir = self.ir;
-        let (left, right) = (ir[inst].operands[0], ir[inst].operands[1]);
-        let is_replaced = |value: Value| {
-            ir.definition(value).is_some_and(|phi| phi.op == Op::Phi && phi.operands.contains(&inst.into()))
-        };
-        let is_local = |value: Value| value.inst().is_some_and(|each| ir.block_of(each) == self.block);
-        let is_last_use = |value: Value| {
-            ir.uses(value).len() < 8
-                && ir.users(value).all(|user| {
-                    ir.block_of(user) == self.block
-                        && ir[user].op != Op::Phi
-                        && self.facts[user].position <= self.facts[inst].position
-                })
-        };
+        let (left, right) = (self.ir[inst].operands[0], self.ir[inst].operands[1]);
         let eagerness = |value: Value| match () {
             () if value.is_constant() => 0,
             () if self.foldable_load(value).is_some() => 2,
-            () if is_replaced(value) => 5,
-            () if is_last_use(value) && (is_local(value) || self.loops.depth(self.block) == 0) => 4,
+            () if self.is_replaced(value, inst) => 5,
+            () if self.seems_to_die(value, inst) => 4,
             () => 3,
         };
         // A load is better off as the source, unless the other operand must survive: then it is the copy.
@@ -84,6 +72,43 @@ impl Selector<'_, '_> {
             (first, second) => second > first,
         };
         if op.is_commutative() && swaps { (right, left) } else { (left, right) }
+    }
+
+    /// Whether `value` is a phi whose next value `inst` computes.
+    pub fn is_replaced(&self, value: Value, inst: Inst) -> bool {
+        self.ir.definition(value).is_some_and(|phi| phi.op == Op::Phi && phi.operands.contains(&inst.into()))
+    }
+
+    /// Whether `inst` looks like the last to read `value`. A wrong guess costs a copy.
+    pub fn seems_to_die(&self, value: Value, inst: Inst) -> bool {
+        let ir = self.ir;
+        let home = value.inst().map_or(ir.entry(), |each| ir.block_of(each));
+        let is_earlier = |user: Inst| ir[user].op != Op::Phi && self.facts[user].position <= self.facts[inst].position;
+        self.loops.innermost(home) == self.loops.innermost(self.block)
+            && ir.uses(value).len() < 8
+            && ir.users(value).all(is_earlier)
+    }
+
+    /// `a + (x < y)`, for unsigned `x` and `y`, adds the carry flag.
+    fn add_carry(&mut self, op: BinaryOp, result: Operand, left: Value, right: Value) -> bool {
+        let carry = |value: Value| {
+            let truth = self.absorbable(value, Op::Cast(CastOp::ZExt))?[0];
+            let Op::Compare(predicate @ (Predicate::Ult | Predicate::Uge)) = self.ir.definition(truth)?.op else {
+                return None;
+            };
+            (self.is_comparison(truth) && !self.ir.definition(truth)?.operands[0].is_constant())
+                .then_some((truth, predicate == Predicate::Ult))
+        };
+        let (other, (truth, is_carry)) = match (carry(left), carry(right)) {
+            (_, Some(carry)) => (left, carry),
+            (Some(carry), _) if op == BinaryOp::Add => (right, carry),
+            _ => return false,
+        };
+        self.test(truth);
+        self.move_into(result, other);
+        let mnemonic = if is_carry == (op == BinaryOp::Add) { Mnemonic::Adc } else { Mnemonic::Sbb };
+        self.update(mnemonic, &[result, Operand::Immediate(if is_carry { 0 } else { -1 })]);
+        true
     }
 
     pub fn unary(&mut self, mnemonic: Mnemonic, result: Operand, value: Value) {
@@ -170,11 +195,7 @@ impl Selector<'_, '_> {
         // The processor looks only at the count's low bits, so widening or masking it changes nothing.
         while let Some(instruction) = self.ir.definition(count).filter(|_| self.options.optimize) {
             count = match (instruction.op, &instruction.operands[..]) {
-                (Op::Cast(optbook_ir::CastOp::ZExt | optbook_ir::CastOp::SExt), &[inner])
-                    if self.type_of(inner) != Type::I1 =>
-                {
-                    inner
-                }
+                (Op::Cast(CastOp::ZExt | CastOp::SExt), &[inner]) if self.type_of(inner) != Type::I1 => inner,
                 (Op::Binary(BinaryOp::And), &[inner, Value::Int(_, kept)]) if kept & mask == mask => inner,
                 _ => break,
             };

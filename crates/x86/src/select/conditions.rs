@@ -80,7 +80,9 @@ impl Selector<'_, '_> {
             let is_set = self.test_bits(bits, mask);
             return if predicate == Ne { is_set } else { is_set.inverse() };
         }
-        let first = self.exact(left);
+        let is_second_in_memory = self.foldable_load(right).is_some();
+        let first =
+            if is_second_in_memory { Operand::Reg(self.register(left), ty.bytes() as u8) } else { self.exact(left) };
         match first {
             Operand::Reg(..) if is_zero => {
                 self.read(Test, &[first, first]);
@@ -191,11 +193,20 @@ impl Selector<'_, '_> {
         if class(ty) == Class::General {
             // ANCHOR: conditional_move
             // The arm that is moved needs a register. The other is copied first, and is best the one that is replaced.
-            let is_replaced = |arm: Value| {
-                self.ir.definition(arm).is_some_and(|phi| phi.op == Op::Phi && phi.operands.contains(&inst.into()))
+            let dies = |arm: Value| self.seems_to_die(arm, inst) && self.foldable_load(arm).is_none();
+            let feeds = |arm: Value| {
+                [yes, no]
+                    .iter()
+                    .any(|&other| self.ir.definition(other).is_some_and(|other| other.operands.contains(&arm)))
             };
-            let dies = |arm: Value| self.ir.uses(arm).len() == 1 && self.foldable_load(arm).is_none();
-            let keenness = |arm: Value| (is_replaced(arm), dies(arm), arm.is_constant());
+            let keenness = |arm: Value| {
+                (
+                    self.is_replaced(arm, inst),
+                    dies(arm) && !arm.is_constant() && feeds(arm),
+                    dies(arm),
+                    arm.is_constant(),
+                )
+            };
             let swaps = keenness(yes) > keenness(no);
             let (kept, moved) = if swaps { (yes, no) } else { (no, yes) };
             let source = self.place(moved);

@@ -1,44 +1,107 @@
 //! Jumps and branches, and the way out of SSA form: a phi becomes a copy on each edge into its block.
 
 use super::{Selector, width};
+use crate::Step;
 use crate::mir::{self, BlockId, Exit, Operand};
 use crate::registers::Reg;
 use cranelift_entity::EntityRef;
 use optbook_base::Cause;
-use optbook_ir::{Block, Inst, Op, Value};
+use optbook_ir::{BinaryOp, Block, Inst, Op, Value};
+
+/// How many `&&` and `||` deep a condition is taken apart into branches.
+const DEEPEST_CONDITION: u32 = 8;
+
+/// A successor, and how often it is taken.
+pub type Way = (BlockId, f32);
 
 impl Selector<'_, '_> {
     pub fn terminator(&mut self, inst: Inst) {
         let (instruction, block) = (&self.ir[inst], self.block);
-        let (exit, successors) = match (instruction.op, &instruction.blocks[..]) {
-            (Op::Branch, &[yes, no]) if yes != no => {
-                (Exit::Branch(self.test(instruction.operands[0])), vec![self.edge(yes), self.edge(no)])
-            }
-            (_, &[target, ..]) => {
-                self.copy_for_phis(target);
-                (Exit::Jump, vec![target.index()])
-            }
-            _ => (Exit::Own, Vec::new()),
-        };
         let frequency = self.frequencies.of(block);
-        let weights = self.frequencies.probabilities(block).iter().map(|chance| chance * frequency);
-        let out = &mut self.out.blocks[block.index()];
-        out.weights = if exit == Exit::Jump { [frequency][..].into() } else { weights.collect() };
-        (out.exit, out.successors, out.origin) = (exit, successors.into(), self.origin);
+        match (instruction.op, &instruction.blocks[..]) {
+            (Op::Branch, &[yes, no]) if yes != no => {
+                let chances = self.frequencies.probabilities(block);
+                let ways = [(self.edge(yes), chances[0] * frequency), (self.edge(no), chances[1] * frequency)];
+                let edges = std::mem::take(&mut self.followers[block]);
+                self.branch(block.index(), instruction.operands[0], ways, 0);
+                self.followers[block].extend(edges);
+            }
+            (_, &[target, ..]) => self.go_to(block.index(), target, frequency),
+            _ => self.close(block.index(), Exit::Own, &[]),
+        }
+        self.code = std::mem::take(&mut self.out.blocks[block.index()].insts);
+    }
+
+    /// A new block for part of the current block's way out.
+    pub fn part(&mut self, frequency: f32) -> BlockId {
+        let is_cold = self.frequencies.is_cold(self.block);
+        self.out.blocks.push(mir::Block { frequency, is_cold, origin: self.origin, ..Default::default() });
+        self.followers[self.block].push(self.out.blocks.len() - 1);
+        self.out.blocks.len() - 1
+    }
+
+    /// Gives a block the code so far, and its ways out.
+    pub fn close(&mut self, part: BlockId, exit: Exit, ways: &[Way]) {
+        let block = &mut self.out.blocks[part];
+        (block.insts, block.exit, block.origin) = (std::mem::take(&mut self.code), exit, self.origin);
+        (block.successors, block.weights) = ways.iter().copied().unzip();
+    }
+
+    /// `a && b` takes two branches, which is less work than making both answers and combining them.
+    fn branch(&mut self, part: BlockId, truth: Value, [yes, no]: [Way; 2], depth: u32) {
+        let logic = |op| self.absorbable(truth, op).filter(|_| depth < DEEPEST_CONDITION);
+        let (first, second, is_and) = match [BinaryOp::And, BinaryOp::Or, BinaryOp::Xor]
+            .map(Op::Binary)
+            .into_iter()
+            .chain([Op::Select])
+            .find_map(|op| Some((op, logic(op)?)))
+        {
+            Some((Op::Binary(BinaryOp::And), &[a, b]) | (Op::Select, &[a, b, Value::FALSE])) => (a, b, true),
+            Some((Op::Binary(BinaryOp::Or), &[a, b]) | (Op::Select, &[a, Value::TRUE, b])) => (a, b, false),
+            Some((Op::Binary(BinaryOp::Xor), &[inverse, Value::TRUE])) => {
+                return self.branch(part, inverse, [no, yes], depth + 1);
+            }
+            _ => {
+                let condition = self.test(truth);
+                return self.close(part, Exit::Branch(condition), &[yes, no]);
+            }
+        };
+        let (decided, other) = if is_and { (no, yes) } else { (yes, no) };
+        let decided = (decided.0, decided.1 / 2.0);
+        let ordered = |onward: Way| if is_and { [onward, decided] } else { [decided, onward] };
+        let rest = (self.part(decided.1 + other.1), decided.1 + other.1);
+        self.branch(part, first, ordered(rest), depth + 1);
+        self.branch(rest.0, second, ordered(other), depth + 1);
+    }
+
+    /// Ends `part` by going to `target`. If that only returns, each path returns by itself, and so can have or skip
+    /// an epilogue.
+    fn go_to(&mut self, part: BlockId, target: Block, frequency: f32) {
+        if let Some(exit) = self.lone_return(target) {
+            self.origin = self.ir[exit].origin;
+            self.return_values(exit);
+            return self.close(part, Exit::Own, &[]);
+        }
+        self.copy_for_phis(target);
+        self.close(part, Exit::Jump, &[(target.index(), frequency)]);
+    }
+
+    fn lone_return(&self, block: Block) -> Option<Inst> {
+        let is_shared = self.runs(Step::ShrinkWrap) && !self.options.for_size && self.ir.predecessors(block).len() > 1;
+        self.ir.first(block).filter(|&first| is_shared && self.ir[first].op == Op::Return)
     }
 
     /// Where to go for `target`: to a block of copies for its phis, if it has any.
     pub fn edge(&mut self, target: Block) -> BlockId {
-        if self.ir.phis(target).next().is_none() {
+        if self.ir.phis(target).next().is_none() && self.lone_return(target).is_none() {
             return target.index();
         }
-        let before = std::mem::take(&mut self.code);
-        self.copy_for_phis(target);
-        let edge =
-            self.out.add_jump_to(target.index(), self.frequencies.edge(self.ir, self.block, target), self.origin);
-        self.out.blocks[edge].insts = std::mem::replace(&mut self.code, before);
-        self.out.blocks[edge].is_cold = self.frequencies.is_cold(target) || self.frequencies.is_cold(self.block);
-        self.followers[self.block].push(edge);
+        let before = (std::mem::take(&mut self.code), self.origin);
+        let frequency = self.frequencies.edge(self.ir, self.block, target);
+        let edge = self.part(frequency);
+        self.out.blocks[edge].is_cold |= self.frequencies.is_cold(target);
+        self.go_to(edge, target, frequency);
+        (self.code, self.origin) = before;
         edge
     }
 

@@ -19,7 +19,7 @@ impl Selector<'_, '_> {
             _ => (Divss, Divsd),
         };
         let (result, (left, right)) = (self.result(inst), self.ordered_operands(inst, op));
-        let source = self.exact(right);
+        let source = if left == right { result } else { self.exact(right) };
         self.move_into(result, left);
         self.update(by_precision(self.ir[inst].ty, single, double), &[result, source]);
     }

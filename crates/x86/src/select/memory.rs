@@ -27,7 +27,15 @@ impl Selector<'_, '_> {
     pub fn load(&mut self, inst: Inst) {
         let (result, ty) = (self.result(inst), self.ir[inst].ty);
         let from = Operand::Memory(self.address(self.ir[inst].operands[0]), ty.bytes() as u8);
-        self.load_into(result, from, ty);
+        match self.facts[inst].sign_extended_to {
+            0 => self.load_into(result, from, ty),
+            bytes => {
+                _ = self.write(
+                    if ty == Type::I32 { Mnemonic::Movsxd } else { Mnemonic::Movsx },
+                    &[resized(result, bytes), from],
+                )
+            }
+        }
     }
 
     pub fn load_into(&mut self, to: Operand, from: Operand, ty: Type) {

@@ -10,6 +10,7 @@ mod calls;
 mod casts;
 mod conditions;
 mod control;
+mod extensions;
 mod floats;
 mod intrinsics;
 mod memory;
@@ -62,6 +63,9 @@ struct Facts {
     position: u32,
     /// Changes at each block and each write to memory. A load can move to a user of its own epoch.
     epoch: u32,
+    is_zero_extended: bool,
+    /// For a load that is done with a sign extension: to how many bytes.
+    sign_extended_to: u8,
 }
 
 pub fn select(ir: &Function, options: &Options, pool: &mut Pool) -> mir::Function {
@@ -134,6 +138,9 @@ impl<'a> Selector<'a, '_> {
         }
         self.out.has_frame_pointer = self.out.has_dynamic_stack || !self.options.omit_frame_pointer;
         self.varargs = self.plan_varargs();
+        if self.options.optimize {
+            self.find_free_extensions();
+        }
     }
 
     fn block(&mut self, block: Block) {
@@ -198,6 +205,12 @@ impl<'a> Selector<'a, '_> {
         }
         let blocks = self.loops.inner_first().rev().map(|each| self.loops.blocks(each));
         self.out.loops = blocks.map(|blocks| (blocks[0].index(), last_of(blocks[blocks.len() - 1]))).collect();
+        // A shared return is left over once each path has its own.
+        let is_reached = self.out.reachable_from(|block| block == self.out.order[0]);
+        for block in self.ir.blocks().map(Block::index).filter(|&block| !is_reached[block]) {
+            self.out.blocks[block].insts.clear();
+        }
+        self.out.order.retain(|&block| is_reached[block] || block >= self.ir.block_capacity());
         // The allocator will merge registers, so each operand's variable is noted while it still has its own.
         let mir::Function { blocks, registers, slots, .. } = &mut self.out;
         for inst in blocks.iter_mut().flat_map(|block| &mut block.insts) {

@@ -5,7 +5,7 @@ use crate::Step;
 use crate::mir::{self, Address, Operand, Role};
 use crate::registers::Reg;
 use iced_x86::Mnemonic;
-use optbook_ir::{BinaryOp, CastOp, Inst, Intrinsic, Op, Type, Value};
+use optbook_ir::{CastOp, Inst, Op, Type, Value};
 
 pub fn resized(operand: Operand, size: u8) -> Operand {
     match operand {
@@ -34,7 +34,14 @@ impl Selector<'_, '_> {
 
     pub fn register(&mut self, value: Value) -> Reg {
         match self.uncast(value) {
-            Value::Inst(inst) => self.result(inst).register().expect("a result is a register"),
+            Value::Inst(inst) => match (self.ir[inst].op, &self.ir[inst].operands[..], width(self.ir[inst].ty)) {
+                (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[narrow], bytes)
+                    if self.is_extended(narrow, bytes, op == CastOp::SExt) =>
+                {
+                    self.widened(narrow, bytes)
+                }
+                _ => self.result(inst).register().expect("a result is a register"),
+            },
             Value::Param(index) => {
                 let ty = self.ir.signature.params[index as usize].ty;
                 let register = self.params[index as usize];
@@ -47,6 +54,14 @@ impl Selector<'_, '_> {
                 self.constant_register(source, self.type_of(constant))
             }
         }
+    }
+
+    /// The register of a value that is extended already. Its upper bits now matter, so a spill must keep them.
+    fn widened(&mut self, value: Value, bytes: u8) -> Reg {
+        let register = self.register(value);
+        let size = &mut self.out.registers[register.index()].size;
+        *size = bytes.max(*size);
+        register
     }
 
     /// The value in a register, at its working width.
@@ -177,34 +192,6 @@ impl Selector<'_, '_> {
         matches!(self.ir[inst].op, Op::Alloca { align: ..=16, .. })
     }
 
-    /// Whether the register that holds `value` has only zeros above the value's width. An instruction that writes
-    /// 32 bits of a register clears the rest.
-    pub fn is_zero_extended(&self, value: Value) -> bool {
-        let is_plain = |value: Value| {
-            let Some(instruction) = self.ir.definition(value) else { return matches!(value, Value::Int(_, 0..)) };
-            let narrow_mask = || matches!(instruction.operands[1], Value::Int(_, 0..));
-            match instruction.op {
-                Op::Load(_) | Op::Cast(CastOp::ZExt) if instruction.ty.bytes() < 4 => {
-                    matches!(instruction.op, Op::Load(_)) || instruction.ty == Type::I16
-                }
-                Op::Binary(BinaryOp::And) if instruction.ty.bytes() < 4 => narrow_mask(),
-                _ if instruction.ty != Type::I32 => false,
-                Op::Load(_)
-                | Op::Cast(CastOp::SExt | CastOp::FpToSi)
-                | Op::Intrinsic(Intrinsic::Ctlz | Intrinsic::Bswap) => true,
-                Op::Cast(CastOp::ZExt) => true,
-                Op::Binary(op) => !op.is_division() || matches!(op, BinaryOp::UDiv | BinaryOp::URem),
-                _ => false,
-            }
-        };
-        let inputs = self
-            .ir
-            .definition(value)
-            .filter(|instruction| matches!(instruction.op, Op::Phi) && instruction.operands.len() < 8);
-        self.options.optimize
-            && (is_plain(value) || inputs.is_some_and(|phi| phi.operands.iter().all(|&input| is_plain(input))))
-    }
-
     /// Extends an integer into `to`, which is at least four bytes wide.
     pub fn extend_into(&mut self, to: Operand, value: Value, signed: bool) {
         let from = self.type_of(value);
@@ -215,10 +202,8 @@ impl Selector<'_, '_> {
         let folds = self.options.optimize && self.foldable_load(value).is_some();
         if from.bytes() as u8 >= to.size() {
             return self.move_into(to, value);
-        } else if !signed && !folds && self.is_zero_extended(value) {
-            // The zeros above the value now matter, so a spill must keep them.
-            let register = self.register(value);
-            self.out.registers[register.index()].size = self.out.registers[register.index()].size.max(to.size());
+        } else if !folds && self.is_extended(value, to.size(), signed) {
+            let register = self.widened(value, to.size());
             return self.copy(to, Operand::Reg(register, to.size()));
         }
         let source = if folds { self.exact(value) } else { Operand::Reg(self.register(value), from.bytes() as u8) };

@@ -1,11 +1,12 @@
 //! A `switch` becomes a jump through a table where its cases lie close together, a test of one bit where many of them
 //! share a few targets, and otherwise a binary search.
 
+use super::control::Way;
 use super::operands::resized;
 use super::{Selector, width};
 use crate::Step;
 use crate::condition::Condition;
-use crate::mir::{self, Address, Base, BlockId, Exit, Operand};
+use crate::mir::{Address, Base, BlockId, Exit, Operand};
 use cranelift_entity::EntityRef;
 use iced_x86::Mnemonic::*;
 use optbook_ir::{Block, Inst, Type, Value};
@@ -21,6 +22,11 @@ struct Case {
     low: i64,
     high: i64,
     target: BlockId,
+    frequency: f32,
+}
+
+fn total(cases: &[Case]) -> f32 {
+    cases.iter().map(|case| case.frequency).sum()
 }
 
 #[derive(Clone, Copy)]
@@ -30,6 +36,8 @@ struct Switch {
     default: BlockId,
     /// False if the default can never be reached.
     needs_bounds: bool,
+    /// Whether the value's register has only zeros above it.
+    is_index: bool,
 }
 
 impl Selector<'_, '_> {
@@ -62,18 +70,33 @@ impl Selector<'_, '_> {
             .iter()
             .map(number)
             .zip(&targets[1..])
-            .filter(|(_, target)| **target != targets[0]);
-        let mut cases: Vec<Case> = listed.map(|(number, &target)| Case { low: number, high: number, target }).collect();
+            .zip(&self.frequencies.probabilities(block)[1..])
+            .filter(|((_, target), _)| **target != targets[0]);
+        let frequency = self.frequencies.of(block);
+        let mut cases: Vec<Case> = listed
+            .map(|((number, &target), chance)| Case {
+                low: number,
+                high: number,
+                target,
+                frequency: chance * frequency,
+            })
+            .collect();
         cases.sort_by_key(|case| case.low);
         cases.dedup_by(|next, run| {
             let extends = run.target == next.target && run.high.checked_add(1) == Some(next.low);
-            run.high = if extends { next.high } else { run.high };
+            if extends {
+                (run.high, run.frequency) = (next.high, run.frequency + next.frequency);
+            }
             extends
         });
         let needs_bounds =
             self.ir.first(instruction.blocks[0]).is_none_or(|first| self.ir[first].op != optbook_ir::Op::Unreachable);
         let before = std::mem::take(&mut self.code);
-        self.search(first, &cases, Switch { value, ty, default: targets[0], needs_bounds });
+        let is_index = narrow != Type::I32 || self.is_zero_extended(instruction.operands[0]);
+        if let Some(register) = value.register().filter(|_| is_index) {
+            self.out.registers[register.index()].size = 8;
+        }
+        self.search(first, &cases, Switch { value, ty, default: targets[0], needs_bounds, is_index });
         self.code = before;
         self.followers[block].extend(copies);
     }
@@ -82,7 +105,7 @@ impl Selector<'_, '_> {
     fn search(&mut self, part: BlockId, cases: &[Case], switch: Switch) {
         let frequency = self.out.blocks[part].frequency;
         let (Some(first), Some(last)) = (cases.first(), cases.last()) else {
-            return self.close(part, Exit::Jump, &[switch.default]);
+            return self.close(part, Exit::Jump, &[(switch.default, frequency)]);
         };
         let span = last.high.abs_diff(first.low);
         let mut targets: Vec<BlockId> = cases.iter().map(|case| case.target).collect();
@@ -96,34 +119,48 @@ impl Selector<'_, '_> {
         } else if cases.len() > 3 {
             let (lower, upper) = cases.split_at(cases.len() / 2);
             self.compare_with(switch.value, upper[0].low, switch.ty);
-            let halves = [self.part(frequency / 2.0), self.part(frequency / 2.0)];
+            let missed = (frequency - total(cases)).max(0.0);
+            let halves = [lower, upper].map(|half| total(half) + missed / 2.0).map(|share| (self.part(share), share));
             self.close(part, Exit::Branch(Condition::Less), &halves);
-            self.search(halves[0], lower, switch);
-            self.search(halves[1], upper, switch);
+            self.search(halves[0].0, lower, switch);
+            self.search(halves[1].0, upper, switch);
         } else {
-            let distance = if first.low == first.high { switch.value } else { self.distance_from(first.low, switch) };
-            self.compare_with(
-                distance,
-                if first.low == first.high { first.low } else { first.high.wrapping_sub(first.low) },
-                switch.ty,
-            );
-            let rest = self.part(frequency * cases.len() as f32 / (cases.len() + 1) as f32);
-            self.close(
-                part,
-                Exit::Branch(if first.low == first.high { Condition::Equal } else { Condition::BelowEqual }),
-                &[first.target, rest],
-            );
-            self.search(rest, &cases[1..], switch);
+            let mut cases = cases.to_vec();
+            cases.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+            let last = cases.iter().fold(part, |part, case| self.test_case(part, case, switch));
+            self.search(last, &[], switch);
         }
     }
     // ANCHOR_END: switch
 
+    /// Returns the part to go on in if the value is another.
+    fn test_case(&mut self, part: BlockId, case: &Case, switch: Switch) -> BlockId {
+        let condition = if case.low == case.high {
+            self.compare_with(switch.value, case.low, switch.ty);
+            Condition::Equal
+        } else {
+            let distance = if case.low == 0 { switch.value } else { self.distance_from(case.low, switch) };
+            self.compare_with(distance, case.high.wrapping_sub(case.low), switch.ty);
+            Condition::BelowEqual
+        };
+        self.leave_if(part, condition, (case.target, case.frequency))
+    }
+
+    /// Ends `part` with a branch, and returns a new part for when it is not taken.
+    fn leave_if(&mut self, part: BlockId, condition: Condition, way: Way) -> BlockId {
+        let frequency = (self.out.blocks[part].frequency - way.1).max(0.0);
+        let rest = self.part(frequency);
+        self.close(part, Exit::Branch(condition), &[way, (rest, frequency)]);
+        rest
+    }
+
     fn jump_through_table(&mut self, part: BlockId, cases: &[Case], switch: Switch) {
         let (start, index, within) = self.bound(part, cases, if cases[0].low <= 3 { 0 } else { i64::MAX }, switch);
-        let mut entries = vec![switch.default; (cases[cases.len() - 1].high - start) as usize + 1];
-        cases
-            .iter()
-            .for_each(|case| entries[(case.low - start) as usize..=(case.high - start) as usize].fill(case.target));
+        let mut entries = vec![(switch.default, 0.0); (cases[cases.len() - 1].high - start) as usize + 1];
+        cases.iter().for_each(|case| {
+            entries[(case.low - start) as usize..=(case.high - start) as usize]
+                .fill((case.target, case.frequency / (case.high - case.low + 1) as f32))
+        });
         let table = self.pool.unit.new_label();
         self.out.tables.push((table, within));
         self.read(
@@ -141,24 +178,27 @@ impl Selector<'_, '_> {
                 cases.iter().filter(|case| case.target == target).flat_map(|case| case.low - start..=case.high - start);
             let mask = self.in_register(Value::int(Type::I64, bits.fold(0, |mask, bit| mask | 1 << bit)));
             self.read(Bt, &[mask, resized(index, 8)]);
-            let rest = self.part(self.out.blocks[part].frequency / 2.0);
-            self.close(std::mem::replace(&mut part, rest), Exit::Branch(Condition::Below), &[target, rest]);
+            let frequency = cases.iter().filter(|case| case.target == target).map(|case| case.frequency).sum();
+            part = self.leave_if(part, Condition::Below, (target, frequency));
         }
-        self.close(part, Exit::Jump, &[switch.default]);
+        self.search(part, &[], switch);
     }
 
     /// Sends values outside the cases to the default. Returns the value that index 0 stands for, which is `start` if
     /// no case is below that, the index, and the part to go on in.
     fn bound(&mut self, part: BlockId, cases: &[Case], start: i64, switch: Switch) -> (i64, Operand, BlockId) {
         let start = start.min(cases[0].low);
-        let index = self.distance_from(start, switch);
+        let index = if start == 0 && switch.is_index {
+            resized(switch.value, width(switch.ty))
+        } else {
+            self.distance_from(start, switch)
+        };
         if !switch.needs_bounds {
             return (start, index, part);
         }
         self.compare_with(index, cases[cases.len() - 1].high - start, switch.ty);
-        let within = self.part(self.out.blocks[part].frequency * 0.9);
-        self.close(part, Exit::Branch(Condition::Above), &[switch.default, within]);
-        (start, index, within)
+        let missed = (self.out.blocks[part].frequency - total(cases)).max(0.0);
+        (start, index, self.leave_if(part, Condition::Above, (switch.default, missed)))
     }
 
     /// `value - start`, with zeros above it, so that it can serve as an index.
@@ -181,22 +221,5 @@ impl Selector<'_, '_> {
     fn compare_with(&mut self, value: Operand, number: i64, ty: Type) {
         let number = self.source(Value::int(ty, number));
         self.read(Cmp, &[value, number]);
-    }
-
-    fn part(&mut self, frequency: f32) -> BlockId {
-        let is_cold = self.frequencies.is_cold(self.block);
-        self.out.blocks.push(mir::Block { frequency, is_cold, origin: self.origin, ..Default::default() });
-        self.followers[self.block].push(self.out.blocks.len() - 1);
-        self.out.blocks.len() - 1
-    }
-
-    /// Gives a part the code so far, and its way out.
-    fn close(&mut self, part: BlockId, exit: Exit, successors: &[BlockId]) {
-        let share = self.out.blocks[part].frequency / successors.len() as f32;
-        let weight = |&successor: &BlockId| if successor > part { self.out.blocks[successor].frequency } else { share };
-        let weights = successors.iter().map(weight).collect();
-        let block = &mut self.out.blocks[part];
-        (block.insts, block.exit, block.successors, block.weights) =
-            (std::mem::take(&mut self.code), exit, successors.into(), weights);
     }
 }

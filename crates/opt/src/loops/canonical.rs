@@ -99,7 +99,8 @@ fn add_missing_blocks(function: &mut Function, loops: &Loops) {
         let mut ways_in = function.predecessors(block).to_vec();
         if let Some(this) = loops.headed_by(block) {
             let latches: Vec<Block> = ways_in.extract_if(.., |&mut from| loops.contains(this, from)).collect();
-            if latches.len() > 1 {
+            // A latch in an inner loop would make this header an exit of that loop.
+            if latches.len() > 1 || loops.innermost(latches[0]) != Some(this) {
                 gather(function, &latches, block, "loop.latch");
             }
             if ways_in.len() > 1 || function[function.terminator(ways_in[0])].op != Op::Jump {
@@ -162,7 +163,14 @@ impl<'a> Canonical<'a> {
         let header = loops.header(id);
         let &[a, b] = function.predecessors(header) else { return None };
         let (preheader, latch) = if loops.contains(id, a) { (b, a) } else { (a, b) };
-        (function.successors(preheader).len() == 1).then_some(Canonical { loops, dominators, id, preheader, header, latch })
+        (function.successors(preheader).len() == 1).then_some(Canonical {
+            loops,
+            dominators,
+            id,
+            preheader,
+            header,
+            latch,
+        })
     }
 
     pub fn blocks(&self) -> &'a [Block] {

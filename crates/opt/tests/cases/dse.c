@@ -1,7 +1,7 @@
 // passes: mem2reg instcombine simplifycfg dse
 void f(void), use(int *);
 void overwritten(int *p) { *p = 1; *p = 2; }
-void on_both_paths(int *p, int c) { *p = 1; if (c) *p = 2; else *p = 3; }
+void on_both_paths(int *p, int c) { *p = 1; if (c) *p = 2; else *p = 3, p[1] = 4; }
 void never_read(int i) { int a[4]; a[i] = 1; }
 void before_return(void) { int x; use(&x); x = 1; }
 void keep_one_path(int *p, int c) { *p = 1; if (c) *p = 2; }

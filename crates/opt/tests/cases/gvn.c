@@ -6,7 +6,7 @@ int forwarded(int *p, int v) { *p = v; return *p; }
 int other_type(int *p, float *q) { *p = 1; *q = 2; return *p; }
 int other_member(struct pair *p, struct pair *q) { p->a = 1; q->b = 2; return p->a; }
 int restricted(int *restrict p, int *q) { *p = 1; *q = 2; return *p; }
-int both_paths(int *p, int c) { if (c) *p = 1; else *p = 2; return *p; }
+int both_paths(int *p, int c) { if (c) *p = 1; else f(), *p = 2, c = p[1]; return *p + c; }
 int one_path(int *p, int c) { if (c) *p = 1; else f(); return *p; }
 char one_byte(int *p) { *p = 0x01020304; return ((char *)p)[1]; }
 int keep_may_alias(int *p, int *q) { *p = 1; *q = 2; return *p; }

@@ -2,6 +2,9 @@
 #include <string.h>
 #include <stdlib.h>
 int constants(int x) { return (x + 1) + 2; }
+int far_constants(int x, int y) { return x + 1 + y + 2; }
+int factor(int x, int y, int z) { return x * y + z * x; }
+int both(int *p) { return p && *p; }
 int multiples(int x) { return x * 3 + x * 5; }
 unsigned modulo(unsigned x) { return x % 16; }
 int no_overflow(int x) { return x + 1 > x; }

@@ -26,7 +26,8 @@ impl Combiner<'_, '_> {
             // (x - y) + y = x
             (Binary(Sub, x, y), _) if y == right => x,
             (_, Binary(Sub, x, y)) if y == left => x,
-            _ => return self.collect_multiples(Add, left, right).or_else(|| self.collect_constants(Add, left, right)),
+            (_, Number(_)) => return self.collect_far_constants(left, right),
+            _ => return self.collect_terms(Add, left, right),
         })
     }
     // ANCHOR_END: add_rules
@@ -57,7 +58,7 @@ impl Combiner<'_, '_> {
                 }
                 _ => return None,
             },
-            _ => return self.collect_multiples(Sub, left, right).or_else(|| self.collect_constants(Sub, left, right)),
+            _ => return self.collect_terms(Sub, left, right),
         })
     }
 
@@ -124,7 +125,14 @@ impl Combiner<'_, '_> {
         }
     }
 
-    /// x * a + x * b = x * (a + b)
+    /// The rules that `+` and `-` share.
+    fn collect_terms(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        self.collect_multiples(op, left, right)
+            .or_else(|| self.collect_constants(op, left, right))
+            .or_else(|| self.factor_out(op, left, right))
+    }
+
+    /// x * a + x * b = x * (a + b), for constants `a` and `b`.
     fn collect_multiples(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         let ((x, a), (y, b)) = (self.multiple(left), self.multiple(right));
         let goes_away = |term: Value| term == x || self.sole_shape(term) != Other;
@@ -135,6 +143,28 @@ impl Combiner<'_, '_> {
         let products = [left, right].into_iter().filter(|&term| term != x);
         self.flags = products.fold(self.flags, |flags, term| flags & self.flags_of(term));
         Some(self.gather(Mul, x, self.inst.into(), exact))
+    }
+
+    /// x * y + x * z = x * (y + z)
+    fn factor_out(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        let (Binary(Mul, a, b), Binary(Mul, c, d)) = (self.sole_shape(left), self.sole_shape(right)) else {
+            return None;
+        };
+        let (x, y, _, z) =
+            [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)].into_iter().find(|(x, _, same, _)| x == same)?;
+        let sum = self.binary(op, y, z);
+        Some(self.binary(Mul, x, sum))
+    }
+
+    /// ((x + a) + y) + b = (x + y) + (a + b)
+    fn collect_far_constants(&mut self, left: Value, b: Value) -> Option<Value> {
+        let Binary(op @ (Add | Sub), first, second) = self.sole_shape(left) else { return None };
+        let (variable, constant) = match (self.sole_shape(first), self.sole_shape(second)) {
+            (Binary(Add, x, a @ Int(..)), _) => (self.binary(op, x, second), self.binary(Add, b, a)),
+            (_, Binary(Add, x, a @ Int(..))) => (self.binary(op, first, x), self.binary(op, b, a)),
+            _ => return None,
+        };
+        Some(self.binary(Add, variable, constant))
     }
 
     /// (x + a) + (y + b) = (x + y) + (a + b)

@@ -3,10 +3,11 @@
 use super::Combiner;
 use crate::values::bits::{all_bits, is_non_negative};
 use crate::values::shape::Shape::*;
+use crate::values::shape::shape;
 use optbook_ir::BinaryOp::*;
 use optbook_ir::CastOp::{self, *};
 use optbook_ir::Value::{self, Int};
-use optbook_ir::{Type, fold};
+use optbook_ir::{Op, Position, Type, fold};
 
 /// How deep an expression may be and still be redone in a narrower type.
 const DEPTH: u32 = 5;
@@ -33,6 +34,7 @@ impl Combiner<'_, '_> {
             }
             (UiToFp, _) if is_non_negative(self.function, value) => self.cast(SiToFp, value, to),
             (SiToFp, Cast(SExt, x)) if self.type_of(x) == Type::I32 => self.cast(SiToFp, x, to),
+            (ZExt, Other) if from == Type::I1 => return self.widen_truth_phi(value),
             (FpTrunc, _) => return self.narrow_float(value),
             (Trunc, Binary(..) | Select(..)) if to != Type::I1 && self.extensions_saved(value, DEPTH) > 0 => {
                 self.narrowed(value, DEPTH)
@@ -43,6 +45,26 @@ impl Combiner<'_, '_> {
             }
             _ => return self.fold_into_select(value, |arm| fold::cast(op, arm, to)),
         })
+    }
+
+    /// Where `a && b` is wanted as a number, each path can make that number itself.
+    fn widen_truth_phi(&mut self, value: Value) -> Option<Value> {
+        let narrow =
+            value.inst().filter(|&phi| self.function[phi].op == Op::Phi && self.function.uses(phi).len() == 1)?;
+        let (function, to) = (&mut *self.function, self.ty);
+        let incoming: Vec<_> = function[narrow].incoming().collect();
+        let is_fresh =
+            |from, truth: Value| matches!(shape(function, truth), Compare(..)) && function.successors(from).len() == 1;
+        if !incoming.iter().all(|&(from, truth)| truth.is_constant() || is_fresh(from, truth)) {
+            return None;
+        }
+        let origin = function[narrow].origin;
+        let wide = function.add_phi(function.block_of(narrow), to, origin);
+        for (from, truth) in incoming {
+            let number = function.build(Position::End(from), origin).resize(truth, to, false);
+            function.add_incoming(wide, from, number);
+        }
+        Some(wide.into())
     }
 
     /// The operands from whose low bits alone the low bits of `value` can be computed, if that is so.

@@ -110,3 +110,25 @@ fn hoist_common_start(function: &mut Function, block: Block, if_true: Block, if_
         function.move_to(kept, comparison.map_or(Position::End(block), Position::Before));
     }
 }
+
+/// If both arms of an `if` end by storing to one address, the store is done once, where they join.
+pub fn sink_common_store(function: &mut Function, join: Block) {
+    let &[first, second] = function.predecessors(join) else { return };
+    let last_store = |arm: Block| {
+        let jump = Some(function.terminator(arm)).filter(|&jump| function[jump].op == Op::Jump)?;
+        function.previous(jump).filter(|&store| matches!(function[store].op, Op::Store(access) if !access.volatile))
+    };
+    let is_diamond =
+        matches!((function.predecessors(first), function.predecessors(second)), ([a], [b]) if a == b && *a != join);
+    let Some((kept, twin)) = last_store(first).zip(last_store(second)).filter(|_| is_diamond) else { return };
+    let [a, b] = [kept, twin]
+        .map(|store| (function[store].op, function.type_of(function[store].operands[0]), function[store].operands[1]));
+    if a == b {
+        let value = function.add_phi(join, a.1, function[kept].origin);
+        function.add_incoming(value, first, function[kept].operands[0]);
+        function.add_incoming(value, second, function[twin].operands[0]);
+        function.remove(twin);
+        function.set_operand(kept, 0, value.into());
+        function.move_to(kept, Position::AfterPhis(join));
+    }
+}

@@ -25,6 +25,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     loop {
         let before = function.cfg_revision();
         for block in function.blocks().collect::<Vec<_>>() {
+            branches::sink_common_store(function, block);
             remove_trivial_phis(function, block);
             branches::simplify(function, block, cx);
             merge_with_predecessor(function, block);

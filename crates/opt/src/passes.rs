@@ -97,6 +97,7 @@ pub static PASSES: &[Pass] = &[
     Pass::function("loop-idiom", loops::idiom::run, || message!("Replaces a loop that fills or copies an array by a library call.")),
     Pass::function("loop-deletion", loops::delete::run, || message!("Replaces a loop that only counts by its final values.")),
     Pass::function("loop-unswitch", loops::unswitch::run, || message!("Makes a copy of a loop for each outcome of a test that never changes.")),
+    Pass::function("loop-vectorize", loops::vectorize::run, || message!("Does several iterations at once, in the lanes of a vector register.")),
     Pass::function("loop-unroll", loops::unroll::run, || message!("Replaces a loop with few iterations by copies of its body.")),
     Pass::function("partial-unroll", loops::partial_unroll::run, || message!("Does several iterations of a short loop for each test.")),
     Pass::function("indvars", loops::widen::run, || message!("Widens a loop's counter to 64 bits.")),

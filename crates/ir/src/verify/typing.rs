@@ -28,6 +28,9 @@ pub fn check(function: &Function, instruction: &Instruction) -> Result<(), Strin
     if instruction.ty != result {
         return Err(format!("this `{word}` gives `{result}`, not `{}`", instruction.ty));
     }
+    if !has_vector_form(function, instruction, &given) {
+        return Err(format!("this `{word}` is not supported on vectors: SSE2 has no instruction for it"));
+    }
     let targets = match instruction.op {
         Op::Phi | Op::Switch => given.len(),
         Op::Jump => 1,
@@ -150,6 +153,24 @@ fn intrinsic_signature(intrinsic: Intrinsic, instruction: &Instruction, first: T
         Barrier | Trap => (smallvec![], Type::Void),
         _ => return Err(format!("this intrinsic does not work on `{first}`")),
     })
+}
+
+/// Whether the back end can do the instruction, if it is on vectors.
+fn has_vector_form(function: &Function, instruction: &Instruction, given: &[Type]) -> bool {
+    use BinaryOp::*;
+    let (ty, first) = (instruction.ty, given.first().copied().unwrap_or(Type::Void));
+    let on_truths = ty.lane() == Type::I1 || first.lane() == Type::I1;
+    match instruction.op {
+        _ if !ty.is_vector() && !first.is_vector() => true,
+        Op::Phi | Op::Select | Op::Binary(And | Or | Xor) | Op::Cast(CastOp::SExt | CastOp::ZExt) => true,
+        Op::Compare(_) | Op::FCompare(_) => first.lane() != Type::I1,
+        _ if on_truths => false,
+        Op::Binary(Shl | LShr | AShr) => function.definition(instruction.operands[1]).is_none_or(|count| count.op == Op::Splat),
+        Op::Binary(op) => !op.is_division(),
+        Op::Cast(CastOp::SiToFp | CastOp::FpToSi) => [ty.lane(), first.lane()].contains(&Type::I32),
+        Op::Cast(op) => !matches!(op, CastOp::UiToFp | CastOp::FpToUi),
+        op => op != Op::Intrinsic(Intrinsic::IsConstant),
+    }
 }
 
 fn is_int_or_pointer(ty: Type) -> bool {

@@ -14,4 +14,5 @@ pub mod rotate;
 mod split;
 pub mod unroll;
 pub mod unswitch;
+pub mod vectorize;
 pub mod widen;

@@ -33,9 +33,9 @@ pub struct Split<'a> {
     /// How many iterations of the old loop the new one has done so far, and will have done in the end.
     pub done: Inst,
     pub rounded: Value,
-    count: Value,
+    pub count: Value,
     width: i64,
-    origin: Origin,
+    pub origin: Origin,
 }
 
 impl<'a> Split<'a> {

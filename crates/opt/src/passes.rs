@@ -90,18 +90,36 @@ pub static PASSES: &[Pass] = &[
         description: || message!("Works out what memory each function can read and write, for later passes to use."),
     },
     // Loops.
-    Pass::function("loop-simplify", loops::canonical::run, || message!("Gives each loop one way in, one way back, and exits of its own.")),
-    Pass::function("loop-rotate", loops::rotate::run, || message!("Moves a loop's test to the bottom, behind a guard.")),
+    Pass::function("loop-simplify", loops::canonical::run, || {
+        message!("Gives each loop one way in, one way back, and exits of its own.")
+    }),
+    Pass::function("loop-rotate", loops::rotate::run, || {
+        message!("Moves a loop's test to the bottom, behind a guard.")
+    }),
     Pass::function("licm", loops::licm::run, || message!("Moves what is the same in every iteration out of the loop.")),
     Pass::function("loop-evaluate", loops::evaluate::run, || message!("Runs a loop over constants at compile time.")),
-    Pass::function("loop-idiom", loops::idiom::run, || message!("Replaces a loop that fills or copies an array by a library call.")),
-    Pass::function("loop-deletion", loops::delete::run, || message!("Replaces a loop that only counts by its final values.")),
-    Pass::function("loop-unswitch", loops::unswitch::run, || message!("Makes a copy of a loop for each outcome of a test that never changes.")),
-    Pass::function("loop-vectorize", loops::vectorize::run, || message!("Does several iterations at once, in the lanes of a vector register.")),
-    Pass::function("loop-unroll", loops::unroll::run, || message!("Replaces a loop with few iterations by copies of its body.")),
-    Pass::function("partial-unroll", loops::partial_unroll::run, || message!("Does several iterations of a short loop for each test.")),
+    Pass::function("loop-idiom", loops::idiom::run, || {
+        message!("Replaces a loop that fills or copies an array by a library call.")
+    }),
+    Pass::function("loop-deletion", loops::delete::run, || {
+        message!("Replaces a loop that only counts by its final values.")
+    }),
+    Pass::function("loop-unswitch", loops::unswitch::run, || {
+        message!("Makes a copy of a loop for each outcome of a test that never changes.")
+    }),
+    Pass::function("vectorize", loops::vectorize::run, || {
+        message!("Does several iterations at once, in the lanes of a vector register.")
+    }),
+    Pass::function("loop-unroll", loops::unroll::run, || {
+        message!("Replaces a loop with few iterations by copies of its body.")
+    }),
+    Pass::function("partial-unroll", loops::partial_unroll::run, || {
+        message!("Does several iterations of a short loop for each test.")
+    }),
     Pass::function("indvars", loops::widen::run, || message!("Widens a loop's counter to 64 bits.")),
-    Pass::function("loop-reduce", loops::reduce::run, || message!("Chooses the counters and pointers with which a loop does the least arithmetic.")),
+    Pass::function("loop-reduce", loops::reduce::run, || {
+        message!("Chooses the counters and pointers with which a loop does the least arithmetic.")
+    }),
 ];
 
 impl Pass {

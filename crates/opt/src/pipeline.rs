@@ -79,7 +79,7 @@ const LOOPS: &[Row] = &[
     ("simplifycfg", ONLY_O3),
     ("loop-idiom", FROM_OS),
     ("loop-deletion", FROM_O1),
-    ("loop-vectorize", ONLY_O3),
+    ("vectorize", ONLY_O3),
     ("loop-unroll", FROM_O1),
     ("partial-unroll", ONLY_O3),
 ];

@@ -3,8 +3,6 @@
 mod arithmetic;
 mod cases;
 mod driver;
-mod loop_generator;
-mod loops;
 mod merge;
 mod profile;
 mod programs;

@@ -4,3 +4,5 @@
 mod library;
 mod native;
 mod programs;
+mod loop_generator;
+mod loops;

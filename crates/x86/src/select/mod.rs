@@ -16,6 +16,7 @@ mod intrinsics;
 mod memory;
 mod operands;
 mod switches;
+mod vectors;
 
 pub use arithmetic::times;
 pub use operands::resized;
@@ -174,6 +175,7 @@ impl<'a> Selector<'a, '_> {
     fn instruction(&mut self, inst: Inst) {
         let instruction = &self.ir[inst];
         match instruction.op {
+            _ if self.is_vector_work(inst) => self.vector_instruction(inst),
             Op::Phi | Op::Extract(_) => {}
             Op::Alloca { .. } | Op::PtrAdd { .. } => self.address_value(inst),
             Op::DynamicAlloca => self.dynamic_alloca(inst),

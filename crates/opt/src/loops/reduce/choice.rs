@@ -197,7 +197,7 @@ impl Prices<'_> {
         };
         match count.as_sum().and_then(|iterations| candidate.evolution.after(&iterations)) {
             _ if !is_safe => IMPOSSIBLE,
-            Some(last) if last.wrapped(candidate.ty).is_zero() => 0.15,
+            Some(last) if last.wrapped(candidate.ty).is_zero() => 0.25,
             Some(last) => 1.01 + self.held(&last),
             None => 1.0 + self.register + 5.0 * self.setup,
         }

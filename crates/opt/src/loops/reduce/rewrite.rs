@@ -36,14 +36,19 @@ pub fn apply(function: &mut Function, induction: &Induction, needs: &Needs, choi
         function.move_to(test, stepping);
         stepping = Position::Before(test);
     } else if function[branch].op == Op::Branch {
-        stepping = Position::Before(function.insts(this.latch).find(|&inst| function[inst].op != Op::Phi).unwrap_or(branch));
+        stepping =
+            Position::Before(function.insts(this.latch).find(|&inst| function[inst].op != Op::Phi).unwrap_or(branch));
     }
     let mut variables: FxHashMap<usize, Variable> = FxHashMap::default();
     for &index in &choice.serving {
         let candidate = &choice.candidates[index];
         let has_fixed_step = candidate.evolution.step.terms.is_empty();
         let serves_value = needs.list.iter().zip(&choice.serving).any(|(need, &by)| by == index && !need.is_address);
-        let at = if needs.test.is_some() || (has_fixed_step && !serves_value) { stepping } else { Position::End(this.latch) };
+        let at = if needs.test.is_some() || (has_fixed_step && !serves_value) {
+            stepping
+        } else {
+            Position::End(this.latch)
+        };
         variables.entry(index).or_insert_with(|| add_variable(function, this, candidate, at, &mut before));
     }
     let own_blocks = this.blocks().iter().filter(|&&block| this.owns(block));
@@ -75,7 +80,7 @@ fn add_variable<'c>(
     let step = before.value(function, &evolution.step, if *ty == Type::Ptr { Type::I64 } else { *ty });
     let phi = function.add_phi(this.header, *ty, *origin);
     let op = if *ty == Type::Ptr { Op::PtrAdd { scale: 1 } } else { Op::Binary(BinaryOp::Add) };
-    let next = function.build(stepping, *origin).emit(op, *ty, &[phi.into(), step]);
+    let next = function.build(stepping, origin.because(Cause::Source)).emit(op, *ty, &[phi.into(), step]);
     function.add_incoming(phi, this.preheader, start);
     function.add_incoming(phi, this.latch, next);
     Variable { candidate, phi, next }
@@ -92,10 +97,13 @@ impl Rewriter<'_> {
             let stays = !need.is_address && self.this.contains(block_of_use(function, used));
             let site = match function[old_inst].op {
                 _ if !stays => self.site(function, used),
-                Op::Phi => function.insts(self.this.header).find(|&inst| function[inst].op != Op::Phi).unwrap_or(old_inst),
+                Op::Phi => {
+                    function.insts(self.this.header).find(|&inst| function[inst].op != Op::Phi).unwrap_or(old_inst)
+                }
                 _ => old_inst,
             };
-            let is_test = self.rank.contains_key(&used.user) && function.next(used.user) == Some(function.terminator(self.this.latch));
+            let is_test = self.rank.contains_key(&used.user)
+                && function.next(used.user) == Some(function.terminator(self.this.latch));
             let site = if is_test && function[used.user].op != Op::Phi { used.user } else { site };
             if old == variable.next && !need.is_address {
                 continue;
@@ -125,7 +133,14 @@ impl Rewriter<'_> {
     }
 
     /// The variable before or after its step. Using the one that is current at `site` lets the two share a register.
-    fn form_at(&self, function: &Function, variable: Variable, site: Inst, wanted: &Affine, need: &Need) -> (Value, Affine) {
+    fn form_at(
+        &self,
+        function: &Function,
+        variable: Variable,
+        site: Inst,
+        wanted: &Affine,
+        need: &Need,
+    ) -> (Value, Affine) {
         let evolution = &variable.candidate.evolution;
         let has_stepped = variable.next.inst().is_some_and(|step| {
             let (from, to) = (function.block_of(step), function.block_of(site));
@@ -133,12 +148,26 @@ impl Rewriter<'_> {
             if from == to { is_earlier } else { self.this.dominators.dominates(from, to) }
         });
         let is_exactly = |form: &Affine| form.start.wrapped(need.ty) == wanted.start;
-        let prefers_phi = if evolution.step.terms.is_empty() { !need.is_address && is_exactly(evolution) } else { !is_exactly(&evolution.advanced()) };
-        if has_stepped && !prefers_phi { (variable.next, evolution.advanced()) } else { (variable.phi.into(), evolution.clone()) }
+        let prefers_phi = if evolution.step.terms.is_empty() {
+            !need.is_address && is_exactly(evolution)
+        } else {
+            !is_exactly(&evolution.advanced())
+        };
+        if has_stepped && !prefers_phi {
+            (variable.next, evolution.advanced())
+        } else {
+            (variable.phi.into(), evolution.clone())
+        }
     }
 
     /// `base + ratio * source`, before `site`.
-    fn compute(&mut self, function: &mut Function, need: &Need, site: Inst, (base, ratio, source): (&Sum, i64, Value)) -> Value {
+    fn compute(
+        &mut self,
+        function: &mut Function,
+        need: &Need,
+        site: Inst,
+        (base, ratio, source): (&Sum, i64, Value),
+    ) -> Value {
         let mut here = Expander::at(Position::Before(site), need.origin);
         self.before.origin = need.origin;
         if need.ty != Type::Ptr {
@@ -184,7 +213,9 @@ fn remove_unused(function: &mut Function, this: Canonical) {
             match *function.uses(last) {
                 [] => break true,
                 [Use { user, .. }] if user == inst => break true,
-                [Use { user, .. }] if function[inst].op == Op::Phi && function[user].op.is_pure() && dead.len() < 10 => {
+                [Use { user, .. }]
+                    if function[inst].op == Op::Phi && function[user].op.is_pure() && dead.len() < 10 =>
+                {
                     dead.push(user);
                     last = user;
                 }

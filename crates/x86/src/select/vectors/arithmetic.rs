@@ -11,7 +11,9 @@ impl Selector<'_, '_> {
             return self.shift_lanes(op, lane_bytes(ty), left, right);
         }
         // The left operand is overwritten, so it had better be the one that is not needed again.
-        let is_spent = |value: Value| value.inst().is_some_and(|inst| self.ir.uses(inst).len() == 1 && self.ir.block_of(inst) == self.block);
+        let is_spent = |value: Value| {
+            value.inst().is_some_and(|inst| self.ir.uses(inst).len() == 1 && self.ir.block_of(inst) == self.block)
+        };
         let is_carried = |value: Value| self.ir.definition(value).is_some_and(|phi| phi.op == Op::Phi);
         if op.is_commutative() && is_spent(right) && (!is_spent(left) || is_carried(right)) {
             std::mem::swap(&mut left, &mut right);
@@ -43,7 +45,8 @@ impl Selector<'_, '_> {
             // The even bytes and the odd bytes are each multiplied as 16-bit numbers.
             1 => {
                 let (low_bytes, high_bytes) = (self.repeated(0x00ff, 2), self.repeated(0xff00, 2));
-                let (odd_left, odd_right) = (self.combine(Psrlw, left, Immediate(8)), self.combine(Pand, right, high_bytes));
+                let (odd_left, odd_right) =
+                    (self.combine(Psrlw, left, Immediate(8)), self.combine(Pand, right, high_bytes));
                 let (odd, even) = (self.combine(Pmullw, odd_left, odd_right), self.combine(Pmullw, left, right));
                 let even = self.combine(Pand, even, low_bytes);
                 self.combine(Por, even, odd)
@@ -58,7 +61,8 @@ impl Selector<'_, '_> {
             }
             _ => {
                 let (high_left, high_right) = (self.shuffle(left, 0xf5), self.shuffle(right, 0xf5));
-                let (first, second) = (self.combine(Pmuludq, high_left, right), self.combine(Pmuludq, high_right, left));
+                let (first, second) =
+                    (self.combine(Pmuludq, high_left, right), self.combine(Pmuludq, high_right, left));
                 let crossed = self.combine(Paddq, first, second);
                 let (high, low) = (self.combine(Psllq, crossed, Immediate(32)), self.combine(Pmuludq, left, right));
                 self.combine(Paddq, low, high)

@@ -80,7 +80,8 @@ impl Selector<'_, '_> {
             sides = sides.map(|side| self.combine(Pxor, side, sign));
         }
         let [left, right] = sides;
-        let mnemonics = if predicate == Eq { [Pcmpeqb, Pcmpeqw, Pcmpeqd, Pcmpeqd] } else { [Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtd] };
+        let mnemonics =
+            if predicate == Eq { [Pcmpeqb, Pcmpeqw, Pcmpeqd, Pcmpeqd] } else { [Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtd] };
         let mut mask = self.combine(by_size(bytes, mnemonics), left, right);
         if bytes == 8 && predicate == Eq {
             let other_half = self.shuffle(mask, 0xb1);
@@ -145,7 +146,9 @@ impl Selector<'_, '_> {
         let is_swapped = comparison.operands[..] == [arms[1], arms[0]];
         match comparison.op {
             _ if comparison.operands[..] != arms && !is_swapped => None,
-            Op::Compare(predicate) => extreme_instruction(if is_swapped { predicate.swapped() } else { predicate }, lane_bytes(ty)),
+            Op::Compare(predicate) => {
+                extreme_instruction(if is_swapped { predicate.swapped() } else { predicate }, lane_bytes(ty))
+            }
             Op::FCompare(predicate @ (FloatPredicate::Olt | FloatPredicate::Ogt)) => {
                 let is_least = (predicate == FloatPredicate::Olt) != is_swapped;
                 Some(if is_least { by_precision(ty, Minps, Minpd) } else { by_precision(ty, Maxps, Maxpd) })

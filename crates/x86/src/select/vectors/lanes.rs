@@ -51,7 +51,11 @@ impl Selector<'_, '_> {
         };
         let mut lanes: Vec<Option<u64>> = vec![None; 16 / bytes];
         for _ in 0..lanes.len() {
-            let Some((Op::InsertLane(lane), operands)) = self.ir.definition(vector).map(|found| (found.op, &found.operands)) else { break };
+            let Some((Op::InsertLane(lane), operands)) =
+                self.ir.definition(vector).map(|found| (found.op, &found.operands))
+            else {
+                break;
+            };
             lanes[usize::from(lane)].get_or_insert(bits(operands[1])?);
             vector = operands[0];
         }
@@ -91,7 +95,9 @@ impl Selector<'_, '_> {
             CastOp::Bitcast if to.is_vector() => return vector,
             CastOp::Bitcast => return self.lane_of(vector, 0, to),
             CastOp::Trunc => return self.narrow(vector, from.lane().bytes(), to.lane().bytes()),
-            CastOp::ZExt | CastOp::SExt => return self.widen(vector, from.lane().bytes(), to.lane().bytes(), op == CastOp::SExt),
+            CastOp::ZExt | CastOp::SExt => {
+                return self.widen(vector, from.lane().bytes(), to.lane().bytes(), op == CastOp::SExt);
+            }
             CastOp::FpExt => Cvtps2pd,
             CastOp::FpTrunc => Cvtpd2ps,
             CastOp::SiToFp => by_precision(to, Cvtdq2ps, Cvtdq2pd),
@@ -110,7 +116,8 @@ impl Selector<'_, '_> {
                 vector = self.combine(by_size(bytes, INTERLEAVE), vector, vector);
                 bytes *= 2;
             }
-            vector = self.combine(if bytes == 2 { Psraw } else { Psrad }, vector, Immediate((8 * (bytes - from)).into()));
+            vector =
+                self.combine(if bytes == 2 { Psraw } else { Psrad }, vector, Immediate((8 * (bytes - from)).into()));
         }
         while bytes < to {
             let upper = if signed { self.combine(Psrad, vector, Immediate(31)) } else { self.repeated(0, 1) };

@@ -1,4 +1,4 @@
-// passes: mem2reg instcombine simplifycfg gvn if-convert loop-rotate instcombine simplifycfg licm loop-vectorize
+// passes: mem2reg instcombine simplifycfg gvn if-convert loop-rotate instcombine simplifycfg licm vectorize
 int sum(int *a, int n) { int total = 0; for (int i = 0; i < n; i++) total += a[i]; return total; }
 void may_overlap(int *a, int *b) { for (int i = 0; i < 64; i++) a[i] = b[i] + 1; }
 void average(unsigned char *restrict a, unsigned char *b) { for (int i = 0; i < 64; i++) a[i] = (a[i] + b[i]) / 2; }

@@ -115,10 +115,14 @@ case "${1:-}" in
     cargo clippy --locked --workspace --all-targets -- -D warnings
     npm --prefix crates/pages run lint
     cargo test --locked --workspace --no-fail-fast
+    built=$(cd "${CARGO_TARGET_DIR:-target}/debug" && pwd)
+    "$built/optbook" traces --check
+    OPTBOOK=$built/optbook CHROMIUM=$(has chromium) npm --prefix crates/pages test
     ;;
   bench)
     need_build_tools
     need_oracles
+    need linux-perf "times our code apart from the C library" has perf
     install_missing
     cargo build --locked --release --workspace
     exec "${CARGO_TARGET_DIR:-target}/release/optbook-bench" "${@:2}"

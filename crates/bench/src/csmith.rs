@@ -5,6 +5,7 @@ use crate::ours;
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use optbook_compiler::{File, Options};
+use optbook_lab::{Experiment, Recipe, Wanted};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,7 +25,7 @@ pub struct Arguments {
     /// Take the programs from this folder. Where N.expected stands beside N.c, it is the right output
     #[arg(long)]
     pub folder: Option<PathBuf>,
-    /// A set of flags to check. Repeat it for more
+    /// A set of flags to check. Repeat it for more. A bare -fprofile-use records a profile first
     #[arg(long, default_values = ["-O0", "-O1", "-O2", "-O3", "-Os"], allow_hyphen_values = true)]
     pub flags: Vec<String>,
     /// The folder of csmith.h
@@ -124,7 +125,15 @@ fn oracle(source: &Path, scratch: &Path, headers: &str) -> Result<Behaviour> {
 }
 
 fn try_flags(source: &File, flags: &[String], expected: &Behaviour) -> Result<()> {
-    let built = ours::build(std::slice::from_ref(source), flags)?;
+    let (mut flags, profile) = (flags.to_vec(), tempfile::NamedTempFile::new()?);
+    if let Some(bare) = flags.iter().position(|flag| flag == "-fprofile-use") {
+        flags.remove(bare);
+        let recipe = Recipe { files: vec![source.clone()], flags: flags.clone(), host_files: true, ..Recipe::default() };
+        let training = Experiment { recipe, wanted: Wanted { profile: true, ..Wanted::default() }, ..Experiment::default() };
+        std::fs::write(&profile, optbook_lab::run(&training)?.profile.unwrap_or_default())?;
+        flags.push(format!("-fprofile-use={}", profile.path().display()));
+    }
+    let built = ours::build(std::slice::from_ref(source), &flags)?;
     let behaviour = host::run(&built.executable, OUR_SECONDS)?;
     ensure!(behaviour == *expected, "it {behaviour}, but gcc's build {expected}");
     Ok(())
@@ -133,13 +142,13 @@ fn try_flags(source: &File, flags: &[String], expected: &Behaviour) -> Result<()
 /// Bisects the pipeline for a pass before which the program is right, and after which it is wrong.
 fn first_wrong_step(source: &File, flags: &[String], expected: &Behaviour) -> String {
     // Each stage of -flto has its own steps, so one count cannot stop them both.
-    let flags: Vec<String> = flags.iter().filter(|flag| *flag != "-flto").cloned().collect();
+    let flags: Vec<String> = flags.iter().filter(|flag| *flag != "-flto" && *flag != "-fprofile-use").cloned().collect();
     let passes = Options::parse(&flags).map(|options| optbook_opt::pipeline(&options.optimizer)).unwrap_or_default();
     let is_right = |&steps: &usize| {
         try_flags(source, &[&flags[..], &[format!("-fstop-after={steps}")]].concat(), expected).is_ok()
     };
     if is_right(&passes.len()) {
-        return "at link time".to_owned();
+        return "at link time, or with the profile".to_owned();
     }
     match (0..passes.len()).collect::<Vec<_>>().partition_point(is_right) {
         0 => "before any pass: in the front end or the back end".to_owned(),

@@ -27,6 +27,29 @@ pub fn best_time(command: &mut Command, runs: u32) -> Result<Duration> {
     Ok(best)
 }
 
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub milliseconds: f64,
+    pub mebibytes: f64,
+}
+
+/// The best time of a command that must succeed, and its peak memory. The run that finds the memory counts as one.
+pub fn cost(command: &Command, runs: u32) -> Result<Cost> {
+    let behind = |prefix: &mut Command| {
+        prefix.args(command.get_args()).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        prefix.current_dir(command.get_current_dir().unwrap_or(Path::new(".")));
+    };
+    let report = tempfile::NamedTempFile::new()?;
+    let (mut watched, mut plain) = (Command::new("time"), Command::new(command.get_program()));
+    behind(watched.args(["-f", "%M", "-o"]).arg(report.path()).arg(command.get_program()));
+    behind(&mut plain);
+    let start = Instant::now();
+    output(&mut watched)?;
+    let best = start.elapsed().min(best_time(&mut plain, runs - 1)?);
+    let kibibytes: f64 = std::fs::read_to_string(&report)?.trim().parse().context("GNU time gave no peak memory")?;
+    Ok(Cost { milliseconds: best.as_secs_f64() * 1000.0, mebibytes: kibibytes / 1024.0 })
+}
+
 /// What a run of a program shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Behaviour {

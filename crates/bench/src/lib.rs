@@ -2,6 +2,7 @@
 
 pub mod compile;
 pub mod csmith;
+pub mod interfaces;
 pub mod machine;
 pub mod quality;
 

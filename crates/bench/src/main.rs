@@ -2,11 +2,13 @@
 
 use clap::Parser;
 use optbook_bench::machine::{counts, cycles, speed};
-use optbook_bench::{compile, csmith, quality};
+use optbook_bench::{compile, csmith, interfaces, quality};
 
 /// Measures and checks optbook beside gcc and valgrind. Build it with --release before trusting a time.
 #[derive(Parser)]
 enum Command {
+    /// Times every command, with its peak memory, on a usual input and on a large one
+    Interfaces(interfaces::Arguments),
     /// Compares the instructions that our code executes, its size and its speed with gcc's
     Quality(quality::Arguments),
     /// Checks Csmith's random programs against gcc, and names the first pass that changes a result
@@ -23,6 +25,7 @@ enum Command {
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
+        Command::Interfaces(arguments) => interfaces::run(&arguments),
         Command::Quality(arguments) => quality::run(&arguments),
         Command::Csmith(arguments) => csmith::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),

@@ -12,8 +12,9 @@ pub struct Built {
 
 /// Compiles and links sources and objects. A panic is an error like any other, so that a long run goes on.
 pub fn build(inputs: &[File], flags: &[String]) -> Result<Built> {
-    let options = Options::parse(flags)?;
+    let mut options = Options::parse(flags)?;
     let files = Files { library: optbook_runtime::library(), in_memory: &[], host: true };
+    options.load_profile(files)?;
     let mut compiler = Compiler::new(&options, files);
     match catch_unwind(AssertUnwindSafe(|| compile_and_link(&mut compiler, inputs))) {
         Ok(Ok(built)) => Ok(built),

@@ -2,8 +2,10 @@
 
 mod sources;
 
+pub use sources::ordinary_code;
+
 use crate::{host, table};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::ProgressIterator;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -36,11 +38,6 @@ pub struct Arguments {
     write: Option<PathBuf>,
 }
 
-struct Cost {
-    milliseconds: f64,
-    mebibytes: f64,
-}
-
 pub fn run(arguments: &Arguments) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let mut files = generate(arguments.write.as_deref().unwrap_or(scratch.path()))?;
@@ -58,8 +55,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             words.extend([scratch.path().join("out.o").into(), file.into()]);
             words.extend(arguments.includes.iter().map(|folder| format!("-I{folder}").into()));
             words.extend(arguments.macros.iter().map(|definition| format!("-D{definition}").into()));
-            let ours = cost(&[&[optbook.clone().into(), "cc".into()], &words[..]].concat(), arguments.runs)?;
-            let gcc = cost(&[&["gcc".into()], &words[..]].concat(), arguments.runs)?;
+            let ours = host::cost(Command::new(&optbook).arg("cc").args(&words), arguments.runs)?;
+            let gcc = host::cost(Command::new("gcc").args(&words), arguments.runs)?;
             let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let lines = std::fs::read(file)?.iter().filter(|&&byte| byte == b'\n').count();
             let speedup = gcc.milliseconds / ours.milliseconds;
@@ -82,12 +79,4 @@ fn generate(folder: &Path) -> Result<Vec<PathBuf>> {
     let branching = STATEMENTS.map(|count| (format!("branches{count}.c"), sources::branching_function(count)));
     let all = branching.into_iter().chain([("ordinary.c".to_owned(), sources::ordinary_code(5000))]);
     all.map(|(name, text)| Ok(std::fs::write(folder.join(&name), text).map(|()| folder.join(name))?)).collect()
-}
-
-fn cost(words: &[OsString], runs: u32) -> Result<Cost> {
-    let report = tempfile::NamedTempFile::new()?;
-    host::output(Command::new("time").args(["-f", "%M", "-o"]).arg(report.path()).args(words))?;
-    let kibibytes: f64 = std::fs::read_to_string(&report)?.trim().parse().context("GNU time gave no peak memory")?;
-    let best = host::best_time(Command::new(&words[0]).args(&words[1..]), runs)?;
-    Ok(Cost { milliseconds: best.as_secs_f64() * 1000.0, mebibytes: kibibytes / 1024.0 })
 }

@@ -4,7 +4,7 @@ use crate::code_map::{Annotated, CodeMap, PlacedFunction};
 use crate::explain::{Narrator, Subject, encoding, operand_help};
 use crate::report::{EncodingPart, Function, Row};
 use crate::{parameters, reference};
-use iced_x86::{FlowControl, Instruction, Mnemonic, OpKind, Register};
+use iced_x86::{FlowControl, Instruction, MemorySize, Mnemonic, OpKind, Register};
 use optbook_asm::{Formatter, Reference, Syntax, Target};
 use optbook_base::{Symbol, message};
 use optbook_machine::Outcome;
@@ -108,6 +108,7 @@ impl<'a> Lister<'a> {
             code: code.excerpt(origin.place),
             variables: annotation.operands.map(name),
             address: [annotation.base, annotation.index].map(name),
+            constant: constant(code, instruction),
             is_jump_target: labels.contains_key(&address),
             callee,
         });
@@ -145,6 +146,13 @@ impl<'a> Lister<'a> {
         }
         (after != bytes).then_some(after)
     }
+}
+
+fn constant(code: &CodeMap, instruction: &Instruction) -> Option<String> {
+    let (address, size) = (instruction.ip_rel_memory_address(), instruction.memory_size());
+    let is_number = instruction.is_ip_rel_memory_operand() && matches!(size, MemorySize::Float32 | MemorySize::Float64);
+    let bytes = code.executable.bytes_from(address).filter(|_| is_number && code.executable.symbol_at(address).is_none())?;
+    bytes.get(..size.size()).map(crate::value::real)
 }
 
 fn leaves(instruction: &Instruction) -> bool {

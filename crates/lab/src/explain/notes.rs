@@ -21,6 +21,8 @@ pub struct Subject<'a> {
     pub variables: [Option<Symbol>; 3],
     /// The variables in the memory operand's base and index registers.
     pub address: [Option<Symbol>; 2],
+    /// The floating-point number that it reads from a nameless place.
+    pub constant: Option<String>,
     pub is_jump_target: bool,
     pub callee: Option<Symbol>,
 }
@@ -43,7 +45,12 @@ impl Narrator {
         if subject.is_jump_target {
             *self = Narrator::default();
         }
-        let names = [0, 1, 2].map(|index| self.name(subject, index));
+        let mut names = [0, 1, 2].map(|index| self.name(subject, index));
+        // An old and a new value of one variable are told apart by their registers.
+        let (first, second) = (subject.instruction.op0_register(), subject.instruction.op1_register());
+        if names[0] == names[1] && first.full_register() != second.full_register() && second != Register::None && !is_move(subject.instruction) {
+            names[1] = register_name(second);
+        }
         let note = frame_note(subject, &names)
             .or_else(|| self.control_note(subject, &names))
             .or_else(|| move_note(subject, &names))
@@ -75,7 +82,7 @@ impl Narrator {
             OpKind::Memory | OpKind::NearBranch64 => {
                 let text = text(|text| !text.starts_with(['%', '$'])).unwrap_or_default().trim_start_matches('*');
                 match text.strip_suffix("(%rip)") {
-                    Some(global) => global.into(),
+                    Some(global) => subject.constant.clone().unwrap_or_else(|| global.into()),
                     None => element_name(subject).unwrap_or_else(|| text.into()),
                 }
             }

@@ -127,8 +127,8 @@ impl Formatter {
         let is_att = self.syntax == Syntax::Att;
         let is_bare =
             matches!(instruction.mnemonic(), Mnemonic::Ret | Mnemonic::Leave | Mnemonic::Call | Mnemonic::Jmp);
-        let is_move_if = mnemonic.starts_with("cmov");
-        if is_att && (is_move_if || is_bare && mnemonic.ends_with('q')) {
+        let is_conditional = mnemonic.starts_with("cmov") || mnemonic.starts_with("set");
+        if is_att && (is_conditional || is_bare && mnemonic.ends_with('q')) {
             mnemonic.pop();
         } else if !is_att && instruction.code() == Code::Mov_r64_imm64 {
             *mnemonic = "movabs".into();

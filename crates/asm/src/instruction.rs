@@ -49,6 +49,17 @@ pub struct Memory {
     pub symbol: Option<Reference>,
 }
 
+/// What a run-time constant reads until it is patched. The digits are those that Linux uses.
+const PLACEHOLDER: i64 = 0x0123_4567_89ab_cdef;
+
+/// Whether this looks like the move of a run-time constant, before it is patched.
+pub fn is_placeholder(instruction: &iced_x86::Instruction) -> bool {
+    match instruction.code() {
+        Code::Mov_r32_imm32 => instruction.immediate32() == PLACEHOLDER as u32,
+        code => code == Code::Mov_r64_imm64 && instruction.immediate64() == PLACEHOLDER as u64,
+    }
+}
+
 impl Memory {
     pub fn at(base: Register, displacement: i32) -> Memory {
         Memory { segment: Register::None, base, index: Register::None, scale: 1, displacement, symbol: None }
@@ -123,12 +134,17 @@ impl Instruction {
         result
     }
 
-    /// A move of an immediate that is patched when the program runs. The digits are those that Linux uses.
+    /// A move of an immediate that is patched when the program runs.
     pub(crate) fn placeholder(register: Register, width: u8, origin: Origin) -> Instruction {
         if width == 8 {
-            Instruction::move_wide(register.full_register(), &0x0123_4567_89ab_cdef.into(), origin)
+            Instruction::move_wide(register.full_register(), &PLACEHOLDER.into(), origin)
         } else {
-            Instruction::new(Mnemonic::Mov, 4, &[register.full_register32().into(), 0x89ab_cdef.into()], origin)
+            Instruction::new(
+                Mnemonic::Mov,
+                4,
+                &[register.full_register32().into(), i64::from(PLACEHOLDER as u32).into()],
+                origin,
+            )
         }
     }
 

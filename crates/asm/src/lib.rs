@@ -17,7 +17,7 @@ mod unit;
 
 pub use encode::{EncodeOptions, Object, encode};
 pub use function::{FrameSlot, Function, GlobalVariable, SlotUse};
-pub use instruction::{Annotation, Instruction, Memory, Operand};
+pub use instruction::{Annotation, Instruction, Memory, Operand, is_placeholder};
 pub use listing::{ListedFunction, ListedInstruction, ListedRelocation, Listing};
 pub use parse::parse;
 pub use print::{Formatter, PrintOptions, Syntax, Text, print};

@@ -29,7 +29,7 @@ pub(super) enum Builtin {
     HasInclude,
     HasIncludeNext,
     HasAttribute,
-    HasBuiltin,
+    HasFunction,
 }
 
 impl Builtin {
@@ -45,7 +45,7 @@ impl Builtin {
             "__has_include" => Builtin::HasInclude,
             "__has_include_next" => Builtin::HasIncludeNext,
             "__has_attribute" | "__has_c_attribute" => Builtin::HasAttribute,
-            "__has_builtin" => Builtin::HasBuiltin,
+            "__has_builtin" => Builtin::HasFunction,
             _ => return None,
         })
     }
@@ -75,9 +75,9 @@ impl Preprocessor<'_> {
                 let header = self.header_name(name, &operand)?;
                 number(self.find(&header, builtin == Builtin::HasIncludeNext)?.is_some().into())
             }
-            Builtin::HasAttribute | Builtin::HasBuiltin => {
+            Builtin::HasAttribute | Builtin::HasFunction => {
                 let operand = self.operand(name)?;
-                let is_known = if builtin == Builtin::HasBuiltin { known::is_builtin } else { known::is_attribute };
+                let is_known = if builtin == Builtin::HasFunction { known::is_builtin } else { known::is_attribute };
                 // The last word, since an attribute may be written `gnu::packed`.
                 number(operand.last().is_some_and(|word| is_known(&word.text)).into())
             }

@@ -7,6 +7,7 @@
 use super::operands::{register_name, split};
 use crate::reference;
 use iced_x86::{ConditionCode, FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register};
+use optbook_asm::is_placeholder;
 use optbook_base::{Cause, Message, Symbol, message};
 use rustc_hash::FxHashMap;
 
@@ -25,6 +26,13 @@ pub struct Subject<'a> {
     pub constant: Option<String>,
     pub is_jump_target: bool,
     pub callee: Option<Symbol>,
+}
+
+impl Subject<'_> {
+    /// The same digits could be an ordinary constant, so the source must agree.
+    fn is_run_time_constant(&self) -> bool {
+        is_placeholder(self.instruction) && self.code.is_some_and(|code| code.contains("runtime_const"))
+    }
 }
 
 /// Writes the notes of one function, whose instructions it must see in order.
@@ -48,7 +56,11 @@ impl Narrator {
         let mut names = [0, 1, 2].map(|index| self.name(subject, index));
         // An old and a new value of one variable are told apart by their registers.
         let (first, second) = (subject.instruction.op0_register(), subject.instruction.op1_register());
-        if names[0] == names[1] && first.full_register() != second.full_register() && second != Register::None && !is_move(subject.instruction) {
+        if names[0] == names[1]
+            && first.full_register() != second.full_register()
+            && second != Register::None
+            && !is_move(subject.instruction)
+        {
             names[1] = register_name(second);
         }
         let note = frame_note(subject, &names)
@@ -128,7 +140,9 @@ impl Narrator {
         }
         let value = match subject.variables[0] {
             Some(variable) => Some(variable.to_string()),
-            None if is_move(instruction) => Some(second).filter(|name| !name.contains('%')),
+            None if subject.is_run_time_constant() => subject.code.map(str::to_owned),
+            // A negative constant in 32 bits is a positive one in 64, so it is no name for the register.
+            None if is_move(instruction) => Some(second).filter(|name| !name.contains('%') && !name.starts_with('-')),
             None if subject.cause == Cause::Address && !is_step(instruction) && is_scaling(instruction).is_none() => {
                 subject.code.map(|code| format!("&{code}"))
             }
@@ -301,6 +315,7 @@ fn move_note(subject: &Subject, [first, second, _]: &[String; 3]) -> Option<Mess
     let value = if clears { "0" } else { second };
     let bits = 8 * instruction.op0_register().size();
     Some(match (subject.cause, instruction.mnemonic()) {
+        _ if subject.is_run_time_constant() => message!("a placeholder, which the program patches with the real value"),
         (Cause::Parameter, _) if stores => message!("store the parameter `{name}` in its stack slot", name = first),
         (Cause::Spill, _) => message!("spill `{value}` to the stack, for lack of a register", value = value),
         (Cause::Reload, _) => message!("reload `{value}` from the stack", value = value),

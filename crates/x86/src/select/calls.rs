@@ -222,11 +222,8 @@ impl Selector<'_, '_> {
     fn save_varargs(&mut self) {
         let Some(Varargs { used, save_area }) = self.varargs else { return };
         let area = Address::at(Base::Slot(save_area));
-        for number in used.general as usize..INTEGER_ARGUMENTS.len() {
-            self.write(
-                Mnemonic::Mov,
-                &[Operand::Memory(area.plus(8 * number as i32), 8), Operand::Reg(INTEGER_ARGUMENTS[number], 8)],
-            );
+        for (number, register) in INTEGER_ARGUMENTS.into_iter().enumerate().skip(used.general as usize) {
+            self.write(Mnemonic::Mov, &[Operand::Memory(area.plus(8 * number as i32), 8), Operand::Reg(register, 8)]);
         }
         for number in used.vector..VECTOR_ARGUMENTS {
             let place = area.plus((GENERAL_SAVE_BYTES + 16 * number) as i32);

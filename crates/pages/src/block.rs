@@ -171,11 +171,6 @@ impl Block {
         if self.has(View::Chart) && self.sizes.len() < 2 {
             return Err("a chart needs `n=` and at least two sizes".into());
         }
-        let source = self.snippet.to_body();
-        if let Some(name) = self.variants.iter().flat_map(|variant| &variant.show).find(|name| !source.contains(*name))
-        {
-            return Err(format!("in `show=`: the snippet has no `{name}`"));
-        }
         match self.variants.iter().find(|variant| variant.call.is_some() && variant.measure.is_some()) {
             Some(variant) => Err(format!("`{}` has both `call` and `measure`; choose one", variant.name)),
             None => Ok(()),

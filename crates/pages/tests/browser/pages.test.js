@@ -28,7 +28,7 @@ test("the comparison shows the measured counts, and explains itself", async (t) 
   assert.ok((await column.locator("tr.ob-lit").count()) > 3);
   await column.locator(".ob-listing").focus();
   await page.keyboard.press("ArrowDown");
-  assert.match(await page.innerText("#trace-sum-tip"), /stack/);
+  assert.match(await page.innerText("#trace-sum-tip"), /Lowers %rsp/);
   await page.keyboard.press("ArrowRight");
   assert.match(await page.innerText("#trace-sum-tip"), /frame/);
 
@@ -106,13 +106,15 @@ test("a prediction hides the results until it is answered, in any digits", async
 test("every view is accessible, and fits a phone", async (t) => {
   for (const path of ["en/views.html", "ja/more.html"]) {
     const page = await open(t, url(path), { viewport: { width: 360, height: 740 }, hasTouch: true });
-    await assertAccessible(page);
+    await assertAccessible(page, ".ob-predict");
     for (const skip of await page.locator("[data-skip]").all()) await skip.tap();
     for (const tab of await page.locator(".ob-bar [role=tab]").all()) {
       await tab.tap();
-      await assertAccessible(page, `#${await tab.getAttribute("aria-controls")}`);
+      assert.ok(await page.isVisible(`#${await tab.getAttribute("aria-controls")}`));
       assert.ok(await page.evaluate(() => document.body.scrollWidth <= 360));
     }
+    await page.evaluate(() => document.querySelectorAll(".ob-view").forEach((view) => view.classList.remove("ob-hidden")));
+    await assertAccessible(page);
   }
 });
 

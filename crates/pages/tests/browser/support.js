@@ -41,7 +41,7 @@ export async function open(test, url, options = {}) {
 
 export async function assertAccessible(page, selector = "html", rules) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(([selector, runOnly]) => window.axe.run(selector, { runOnly, resultTypes: ["violations"] }), [selector, rules]);
+  const { violations } = await page.evaluate(([selector, runOnly]) => window.axe.run(selector, { runOnly, preload: false, resultTypes: ["violations"] }), [selector, rules]);
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.failureSummary}`)), []);
 }

@@ -119,19 +119,13 @@ impl Number {
         let Number::Integer { .. } = self else {
             return text.parse().or_else(|_| text.trim_end_matches('f').parse()).ok().map(|real| self.of_real(real));
         };
-        let (sign, digits) = text.strip_prefix('-').map_or((1, text.as_str()), |digits| (-1, digits));
-        let value = sign
-            * match digits.trim_end_matches(['u', 'l']) {
-                "intmax" => i32::MAX.into(),
-                "intmin" => i32::MIN.into(),
-                "uintmax" => u32::MAX.into(),
-                hex if hex.starts_with("0x") => i128::from_str_radix(&hex[2..], 16).ok()?,
-                plain => plain.parse().ok().or_else(|| {
-                    crate::arithmetic::evaluate(plain, &|_| None)
-                        .filter(|value| value.fract() == 0.0)
-                        .map(|value| value as i128)
-                })?,
-            };
+        let limits = [("intmin", i32::MIN.into()), ("intmax", i32::MAX.into()), ("uintmax", u32::MAX.into())];
+        let limit = |name: &str| limits.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
+        // A formula is worked out in floating point, so plain 64-bit constants are read apart.
+        let digits = text.trim_end_matches(['u', 'l']);
+        let exact = digits.strip_prefix("0x").map_or(digits.parse(), |hex| i128::from_str_radix(hex, 16)).ok();
+        let formula = || crate::arithmetic::evaluate(digits, &limit).filter(|value| value.fract() == 0.0);
+        let value = exact.or_else(|| formula().map(|value| value as i128))?;
         (self.limits().0..=self.limits().1).contains(&value).then_some(value as u64)
     }
 }

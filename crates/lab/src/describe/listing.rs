@@ -94,7 +94,13 @@ impl<'a> Lister<'a> {
         let [att, intel] = self.formatters.each_mut().map(|formatter| match (annotated, label) {
             (_, Some(label)) => formatter.decoded(instruction, |_| Some(label.clone())).to_string(),
             (Some(Annotated { instruction: listed, .. }), _) => {
-                formatter.symbolic(instruction, listed.address.as_deref(), listed.immediate.as_deref()).to_string()
+                let text = formatter.symbolic(instruction, listed.address.as_deref(), listed.immediate.as_deref());
+                // Jump targets are numbered afresh, so the labels of constants and tables get a name of their own.
+                let data = listed.address.as_deref().map(|reference| reference.target.to_string()).unwrap_or_default();
+                match data.strip_prefix(".L").filter(|number| number.parse::<u32>().is_ok()) {
+                    Some(number) => text.to_string().replace(&data, &format!(".LC{number}")),
+                    None => text.to_string(),
+                }
             }
             _ => formatter.decoded(instruction, |address| code.symbol_text(address)).to_string(),
         });

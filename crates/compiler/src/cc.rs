@@ -56,7 +56,7 @@ fn compile(compiler: &mut Compiler) -> Result<Vec<Output>, Failed> {
     let (mut outputs, mut objects, mut result) = (Vec::new(), Vec::new(), Ok(()));
     // An error in one file does not hide those in the next.
     for input in &options.inputs {
-        let file = compiler.log.check(read(input, options));
+        let file = compiler.log.check(options.read_input(input));
         result = file
             .and_then(|file| match options.goal {
                 Goal::Executable => {
@@ -78,13 +78,6 @@ fn compile(compiler: &mut Compiler) -> Result<Vec<Output>, Failed> {
     Ok(outputs)
 }
 
-fn read(input: &str, options: &Options) -> Result<File, Diagnostic> {
-    let Some(name) = input.strip_prefix("-l") else { return File::read(input) };
-    let mut paths = options.library_directories.iter().map(|directory| format!("{directory}/lib{name}.a"));
-    let path = paths.find(|path| Path::new(path).exists());
-    File::read(&path.ok_or_else(|| Diagnostic::general(format!("no `-L` folder holds `lib{name}.a`")))?)
-}
-
 /// The outputs of `-E`, `-S` or `-c` for one file.
 fn stop_early(compiler: &mut Compiler, file: &File) -> Result<Vec<Output>, Failed> {
     let options = compiler.options;
@@ -102,19 +95,25 @@ fn stop_early(compiler: &mut Compiler, file: &File) -> Result<Vec<Output>, Faile
         let escape = |path: &str| path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
         let own = read.iter().filter(|name| !name.starts_with(BUNDLED_FOLDER) && !name.starts_with('<'));
         let needed: Vec<String> = own.map(|name| escape(name)).collect();
+        let object = if options.goal == Goal::Preprocessed { format!("{stem}.o") } else { path.clone() };
         let mut rules =
-            format!("{}: {}\n", options.dependencies.target.clone().unwrap_or(escape(&path)), needed.join(" "));
+            format!("{}: {}\n", options.dependencies.target.clone().unwrap_or(escape(&object)), needed.join(" "));
         rules.extend(
             needed.iter().skip(1).filter(|_| options.dependencies.phony_headers).map(|header| format!("{header}:\n")),
         );
-        let beside = Path::new(&path).with_extension("d").to_string_lossy().into();
+        let beside = match options.dependencies.alone {
+            true => path.clone(),
+            false => Path::new(&object).with_extension("d").to_string_lossy().into(),
+        };
         outputs.push(Output {
             path: options.dependencies.file.clone().unwrap_or(beside),
             bytes: rules.into(),
             is_executable: false,
         });
     }
-    outputs.push(Output { path, bytes, is_executable: false });
+    if !options.dependencies.alone {
+        outputs.push(Output { path, bytes, is_executable: false });
+    }
     Ok(outputs)
 }
 

@@ -1,6 +1,6 @@
 //! The command line, in gcc's spelling.
 
-use crate::Files;
+use crate::{File, Files};
 use optbook_base::{Diagnostic, Symbol};
 use optbook_front::preprocess::{self, MacroFlag};
 use optbook_opt::{Level, PASSES, Pass, Profile, Settings};
@@ -60,6 +60,8 @@ pub enum Warnings {
 #[derive(Clone, Debug, Default)]
 pub struct Dependencies {
     pub wanted: bool,
+    /// `-M` or `-MM`: the rule is the only output.
+    pub alone: bool,
     pub file: Option<String>,
     pub target: Option<String>,
     pub phony_headers: bool,
@@ -72,25 +74,35 @@ const HARMLESS: &[&str] = &[
     "-fpic", "-fPIC", "-fpie", "-fPIE", "-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE", "-fno-plt", "-fno-common",
     "-fsigned-char", "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-fno-ident",
     "-fno-exceptions", "-fno-math-errno", "-fverbose-asm", "-fbuiltin", "-funroll-loops", "-finline-functions",
-    "-ftree-vectorize", "-lm", "-lc", "-lgcc",
+    "-ftree-vectorize", "-lm", "-lc", "-lgcc", "-lrt", "-ldl", "-lpthread", "-pthread", "-rdynamic", "-static-libgcc",
+    "-fno-stack-clash-protection", "-fno-semantic-interposition", "-fno-tree-slp-vectorize", "-fno-trapping-math",
 ];
 
 #[rustfmt::skip]
 const HARMLESS_PREFIXES: &[&str] = &[
     "-std=", "-march=", "-mtune=", "-fdiagnostics-", "-fcf-protection", "-fvisibility=", "-fstack-protector",
-    "-fmessage-length=", "-fmax-errors=", "-ffp-contract=", "-falign-",
+    "-fmessage-length=", "-fmax-errors=", "-ffp-contract=", "-falign-", "-fno-diagnostics-", "-fno-align-",
 ];
 
 /// gcc's names for switching off what our passes do.
 const GCC_PASS_NAMES: &[(&str, &str)] = &[
     ("tree-vectorize", "vectorize"),
-    ("unroll-loops", "unroll"),
-    ("unswitch-loops", "unswitch"),
+    ("tree-loop-vectorize", "vectorize"),
+    ("unroll-loops", "loop-unroll"),
+    ("unroll-loops", "partial-unroll"),
+    ("unswitch-loops", "loop-unswitch"),
+    ("optimize-sibling-calls", "sibling-calls"),
+    ("optimize-sibling-calls", "tailcallelim"),
+    ("if-conversion", "if-convert"),
+    ("move-loop-invariants", "licm"),
+    ("ivopts", "loop-reduce"),
+    ("tree-loop-distribute-patterns", "loop-idiom"),
     ("inline-functions", "inline"),
 ];
 
 /// Flags whose value is joined to them, or is the next word.
-const VALUED: &[&str] = &["-include", "-isystem", "-iquote", "-MF", "-MT", "-o", "-I", "-D", "-U", "-L", "-l", "-x"];
+const VALUED: &[&str] =
+    &["-include", "-Xlinker", "-isystem", "-iquote", "-MF", "-MT", "-o", "-I", "-D", "-U", "-L", "-l", "-x"];
 
 impl Options {
     pub fn parse(words: &[impl AsRef<str>]) -> Result<Options, Diagnostic> {
@@ -129,6 +141,14 @@ impl Options {
         Ok(())
     }
 
+    /// Reads one of the `inputs`.
+    pub fn read_input(&self, input: &str) -> Result<File, Diagnostic> {
+        let Some(name) = input.strip_prefix("-l") else { return File::read(input) };
+        let mut paths = self.library_directories.iter().map(|directory| format!("{directory}/lib{name}.a"));
+        let path = paths.find(|path| std::path::Path::new(path).exists());
+        File::read(&path.ok_or_else(|| Diagnostic::general(format!("no `-L` folder holds `lib{name}.a`")))?)
+    }
+
     /// Whether `flag`, as a word by itself, takes the next word as its value.
     pub fn takes_value(flag: &str) -> bool {
         VALUED.contains(&flag)
@@ -143,6 +163,7 @@ impl Options {
             "-L" => self.library_directories.push(value),
             "-l" => self.inputs.push(format!("-l{value}")),
             "-include" => self.forced_includes.push(value),
+            "-Xlinker" => self.linker_flag(&value)?,
             "-MF" => self.dependencies.file = Some(value),
             "-MT" => self.dependencies.target = Some(value),
             "-x" => {
@@ -169,10 +190,14 @@ impl Options {
             "-Og" => self.optimizer.level = Level::Og,
             "-O" | "-O1" => self.optimizer.level = Level::O1,
             "-O2" => self.optimizer.level = Level::O2,
-            "-O3" => self.optimizer.level = Level::O3,
+            "-O3" | "-O4" => self.optimizer.level = Level::O3,
             "-Os" | "-Oz" => self.optimizer.level = Level::Os,
             "-Ofast" => return self.flag("-O3").and(self.flag("-ffast-math")),
-            "-g" | "-g0" | "-g1" | "-g2" | "-g3" | "-ggdb" | "-ggdb3" => self.debug = flag != "-g0",
+            "-g" | "-g0" | "-g1" | "-g2" | "-g3" => self.debug = flag != "-g0",
+            _ if flag.starts_with("-ggdb") || flag.starts_with("-gdwarf") => self.debug = true,
+            "-M" | "-MM" => {
+                (self.goal, self.dependencies.wanted, self.dependencies.alone) = (Goal::Preprocessed, true, true)
+            }
             "-emit-llvm" => self.emit_llvm = true,
             "-masm=intel" | "-masm=att" => self.intel_syntax = flag == "-masm=intel",
             "-w" => self.warnings = Warnings::Hidden,
@@ -214,9 +239,11 @@ impl Options {
         } else if flag.starts_with("-fno-builtin-") {
             self.optimizer.no_builtin = true;
         } else if let Some(name) = flag.strip_prefix("-fno-") {
-            let name = GCC_PASS_NAMES.iter().find(|(gcc, _)| *gcc == name).map_or(name, |(_, ours)| ours);
+            let ours: Vec<Symbol> =
+                GCC_PASS_NAMES.iter().filter(|(gcc, _)| *gcc == name).map(|&(_, ours)| ours.into()).collect();
             match Step::named(name) {
                 Some(step) => self.back_end.disabled.push(step),
+                None if !ours.is_empty() => self.optimizer.disabled.extend(ours),
                 None => self.optimizer.disabled.push(pass_named(name)?),
             }
         } else if !flag.starts_with("-W") {
@@ -233,7 +260,8 @@ impl Options {
             "gc-sections" => self.gc_sections = true,
             "no-gc-sections" => self.gc_sections = false,
             "print-gc-sections" => self.print_gc_sections = true,
-            "as-needed" | "no-as-needed" | "start-group" | "end-group" | "O1" | "s" => {}
+            "as-needed" | "no-as-needed" | "start-group" | "end-group" | "O1" | "O2" | "s" | "z" | "relro" | "now"
+            | "noexecstack" => {}
             _ => return Err(Diagnostic::general(format!("the linker flag `{flag}` is not supported"))),
         }
         Ok(())

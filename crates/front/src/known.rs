@@ -22,6 +22,8 @@ pub enum AttributeKind {
     AlwaysInline,
     Cold,
     Const,
+    Constructor,
+    Destructor,
     Format,
     GnuInline,
     Hot,
@@ -48,6 +50,8 @@ pub fn attribute(name: &str) -> Option<AttributeKind> {
         "always_inline" => AlwaysInline,
         "cold" => Cold,
         "const" => Const,
+        "constructor" => Constructor,
+        "destructor" => Destructor,
         "format" => Format,
         "gnu_inline" => GnuInline,
         "hot" => Hot,
@@ -73,7 +77,7 @@ const IGNORED_ATTRIBUTES: &str = "unused maybe_unused fallthrough nodiscard depr
     nocommon nonstring noplt optimize reproducible unsequenced returns_nonnull sentinel target visibility \
     warn_unused_result gcc_struct";
 
-const REFUSED_ATTRIBUTES: &str = "alias cleanup common constructor destructor ext_vector_type ifunc interrupt mode \
+const REFUSED_ATTRIBUTES: &str = "alias cleanup common ext_vector_type ifunc interrupt mode \
     ms_abi ms_struct naked returns_twice scalar_storage_order transparent_union vector_size weakref";
 
 /// A builtin that is called like a function, but is not one of the library's.

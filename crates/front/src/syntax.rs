@@ -200,6 +200,7 @@ pub enum StmtKind {
     Case(ExprId, Option<ExprId>),
     Default,
     Goto(Name),
+    ComputedGoto(ExprId),
     Break,
     Continue,
     Return(Option<ExprId>),
@@ -220,6 +221,8 @@ pub enum ExprKind {
     /// The expression's span is its adjacent string tokens.
     String,
     Prefix(Prefix, ExprId),
+    /// `&&label`.
+    LabelAddress(Name),
     /// `++` adds and `--` subtracts.
     Step {
         op: BinaryOp,

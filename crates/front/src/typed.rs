@@ -69,6 +69,10 @@ pub struct Attributes {
     pub malloc: bool,
     pub used: bool,
     pub weak: bool,
+    /// For a function that runs before `main`, its priority: the lowest runs first.
+    pub constructor: Option<u16>,
+    /// For one that runs at `exit`: the lowest runs last.
+    pub destructor: Option<u16>,
     pub section: Option<Symbol>,
     pub aligned: Option<u64>,
     /// `format(printf, ...)`: the positions, from 1, of the format and of the first argument that it describes.

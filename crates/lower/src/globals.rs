@@ -90,10 +90,31 @@ impl<'a> Globals<'a> {
             let convention = Convention::new(&unit.types, signature.returns, parameters.into_iter(), fixed);
             let function = self.declare(global, Signature::clone(&convention.signature));
             match body {
-                Some(body) => return Some((function, convention, body)),
+                Some(body) => {
+                    self.list_in("init_array", global, global.attributes.constructor);
+                    self.list_in("fini_array", global, global.attributes.destructor);
+                    return Some((function, convention, body));
+                }
                 None => self.module.add_function(function),
             }
         }
+    }
+
+    /// Given a priority, puts a function in one of the tables that the library runs through around `main`.
+    fn list_in(&mut self, table: &str, function: &typed::Global, priority: Option<u16>) {
+        let Some(priority) = priority else { return };
+        let relocations = vec![Relocation { offset: 0, symbol: function.symbol, addend: 0 }];
+        self.module.add_global(Global {
+            name: format!(".L.{table}.{}", function.symbol).into(),
+            linkage: Linkage::Internal,
+            size: 8,
+            align: 8,
+            section: Some(format!(".{table}.{priority:05}").into()),
+            used: true,
+            place: function.place,
+            initializer: Some(Initializer { bytes: vec![0; 8], relocations }),
+            ..Global::default()
+        });
     }
 
     /// The module, with everything in the order of the source.

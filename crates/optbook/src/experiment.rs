@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use optbook_lab::machine::{Caches, Geometry};
-use optbook_lab::{Entry, Experiment, Failure, File, Recipe, Toolchain};
+use optbook_lab::{Entry, Experiment, Failure, Recipe, Toolchain};
 use std::ffi::OsString;
 
 /// The subcommands that take the compiler's flags among their own options.
@@ -51,7 +51,10 @@ pub struct Args {
 
 impl Args {
     pub fn experiment(self, flags: Vec<String>, compiler: Option<String>) -> Result<Experiment, Failure> {
-        let files = self.files.iter().map(|path| File::read(path)).collect::<Result<_, _>>()?;
+        // `-lNAME` stands among the flags. Another compiler's flags need not be ours, so errors are left to the build.
+        let options = optbook_compiler::Options::parse(&flags).unwrap_or_default();
+        let inputs = self.files.iter().chain(&options.inputs);
+        let files = inputs.map(|input| options.read_input(input)).collect::<Result<_, _>>()?;
         let toolchain = compiler.filter(|command| command != "optbook").map_or(Toolchain::Optbook, Toolchain::Command);
         let usual = Caches::default();
         let caches = Caches {

@@ -8,7 +8,7 @@
 // global or static integer or pointer of 4 or 8 bytes.
 #pragma once
 
-#if __has_builtin(__builtin_runtime_constant)
+#if __has_builtin(__builtin_runtime_constant) && !defined __optbook_repl__
 
 void __runtime_const_patch(const void *variable);
 
@@ -20,7 +20,7 @@ void __runtime_const_patch(const void *variable);
 
 #else
 
-// Other compilers read the variable from memory.
+// Other compilers read the variable from memory. So does the REPL, which compiles code anew after it was patched.
 #define runtime_const(variable) (variable)
 #define runtime_const_init(variable) ((void)&(variable))
 

@@ -25,11 +25,13 @@ extern FILE *stdin, *stdout, *stderr;
 int printf(const char *, ...) __attribute__((__format__(__printf__, 1, 2)));
 int fprintf(FILE *, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
 int sprintf(char *, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
+int asprintf(char **, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
 int snprintf(char *, size_t, const char *, ...) __attribute__((__format__(__printf__, 3, 4)));
 int scanf(const char *, ...) __attribute__((__format__(__scanf__, 1, 2)));
 int fscanf(FILE *, const char *, ...) __attribute__((__format__(__scanf__, 2, 3)));
 int sscanf(const char *, const char *, ...) __attribute__((__format__(__scanf__, 2, 3)));
 int vprintf(const char *, va_list), vfprintf(FILE *, const char *, va_list), vsprintf(char *, const char *, va_list),
+    vasprintf(char **, const char *, va_list),
     vsnprintf(char *, size_t, const char *, va_list), vscanf(const char *, va_list),
     vfscanf(FILE *, const char *, va_list), vsscanf(const char *, const char *, va_list);
 

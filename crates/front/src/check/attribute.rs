@@ -40,6 +40,8 @@ impl Checker<'_, '_> {
                 AttributeKind::AlwaysInline => kept.always_inline = true,
                 AttributeKind::Cold => kept.cold = true,
                 AttributeKind::Const => kept.is_const = true,
+                AttributeKind::Constructor => (kept.constructor, kept.used) = (self.priority(attribute), true),
+                AttributeKind::Destructor => (kept.destructor, kept.used) = (self.priority(attribute), true),
                 AttributeKind::Format => kept.printf_format = self.printf_positions(attribute),
                 AttributeKind::GnuInline => applied.gnu_inline = true,
                 AttributeKind::Hot => kept.hot = true,
@@ -85,6 +87,15 @@ impl Checker<'_, '_> {
         valid
     }
 
+    fn priority(&mut self, attribute: &Attribute) -> Option<u16> {
+        let Some(&argument) = attribute.arguments.first() else { return Some(u16::MAX) };
+        let priority = u16::try_from(self.integer_constant(argument, "a priority")?).ok();
+        if priority.is_none() {
+            self.report.error(attribute.span, "a priority must be from 0 to 65535");
+        }
+        priority
+    }
+
     fn printf_positions(&mut self, attribute: &Attribute) -> Option<(u32, u32)> {
         let [family, format, first] = attribute.arguments[..] else { return None };
         let syntax::ExprKind::Name(family) = self.tree.exprs[family].kind else { return None };
@@ -126,6 +137,8 @@ pub(super) fn merge(all: &mut Attributes, new: Attributes) {
         malloc: all.malloc | new.malloc,
         used: all.used | new.used,
         weak: all.weak | new.weak,
+        constructor: all.constructor.or(new.constructor),
+        destructor: all.destructor.or(new.destructor),
         section: all.section.or(new.section),
         aligned: all.aligned.max(new.aligned),
         printf_format: all.printf_format.or(new.printf_format),

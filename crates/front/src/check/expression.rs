@@ -54,6 +54,7 @@ impl Checker<'_, '_> {
                 self.index(array, index, span)
             }
             Member { record, name, is_arrow } => self.member_access(record, name, is_arrow, span),
+            LabelAddress(name) => self.label_address(name, span),
             Sizeof(ref operand) => self.sizeof(operand, span),
             Alignof(ref operand) => self.alignof(operand, span),
             CompoundLiteral(ref literal) => self.compound_literal(&literal.0, &literal.1, span),

@@ -1,6 +1,7 @@
 //! Function definitions.
 
 use super::attribute::Applied;
+use super::computed_goto::ComputedGotos;
 use super::declarator::Prototype;
 use super::statement::Switch;
 use super::uninitialized::Unset;
@@ -22,6 +23,7 @@ pub(super) struct Body {
     pub block: Span,
     pub labels: OrderedMap<Symbol, NamedLabel>,
     pub gotos: Vec<Name>,
+    pub computed_gotos: ComputedGotos,
     pub loops: u32,
     pub switches: Vec<Switch>,
     /// The innermost stretch that no jump may enter: a statement expression, or the scope of a variable-length array.
@@ -49,6 +51,7 @@ impl Default for Body {
             block: Span::default(),
             labels: OrderedMap::default(),
             gotos: Vec::new(),
+            computed_gotos: ComputedGotos::default(),
             loops: 0,
             switches: Vec::new(),
             sealed: None,
@@ -108,6 +111,7 @@ impl Checker<'_, '_> {
         self.statements(&body.statements, &mut statements);
         self.close_scope();
         self.check_gotos();
+        self.finish_computed_gotos();
 
         let (end, body) = (body.span.end(), self.add_stmt(StmtKind::Block(statements), body.span.start()));
         self.warn_about_body(body, end);

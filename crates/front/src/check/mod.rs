@@ -6,6 +6,7 @@
 mod attribute;
 mod builtin;
 mod call;
+mod computed_goto;
 mod constant;
 mod conversion;
 mod data;

@@ -111,6 +111,7 @@ impl Checker<'_, '_> {
                 self.body.gotos.push(name);
                 StmtKind::Goto(self.named_label(name.text).id)
             }
+            Syntax::ComputedGoto(address) => self.computed_goto(address, span),
             Syntax::Break => {
                 if self.body.loops == 0 && self.body.switches.is_empty() {
                     self.report.error(span.start(), "this `break` is not inside a loop or a `switch`");
@@ -209,7 +210,7 @@ impl Checker<'_, '_> {
         label
     }
 
-    fn named_label(&mut self, name: Symbol) -> &mut NamedLabel {
+    pub(super) fn named_label(&mut self, name: Symbol) -> &mut NamedLabel {
         self.body.labels.entry(name).or_insert_with(|| {
             let id = self.unit.labels.push(Label { name: Some(name), live_arrays: 0 });
             NamedLabel { id, definition: None, sealed: None }

@@ -88,7 +88,8 @@ impl Parser<'_, '_> {
                 ExprKind::Step { op: step(token), target: self.operand_of_prefix()?, is_postfix: false }
             }
             AmpAmp if self.token(1).kind == Identifier => {
-                return self.fail(start, "taking a label's address, for a computed `goto`, is not supported");
+                self.advance();
+                ExprKind::LabelAddress(self.name()?)
             }
             Extension => return self.operand_of_prefix(),
             Sizeof => ExprKind::Sizeof(self.measured()?),

@@ -163,7 +163,7 @@ impl Parser<'_, '_> {
         let (start, keyword) = (self.here(), self.kind());
         self.advance();
         Ok(match keyword {
-            Goto if self.at(Star) => return self.fail(start, "computed `goto` is not supported"),
+            Goto if self.eat(Star) => StmtKind::ComputedGoto(self.expression()?),
             Goto => StmtKind::Goto(self.name()?),
             Break => StmtKind::Break,
             Continue => StmtKind::Continue,

@@ -33,11 +33,9 @@ fn what_is_not_supported_is_refused_by_name() {
         ("typedef int v4 __attribute__((vector_size(16)));", "`vector_size`"),
         ("__m128i v;", "vector intrinsics"),
         ("int f(void *buffer) { return setjmp(buffer); }", "`setjmp`"),
-        ("void f(void *p) { goto *p; }", "computed `goto`"),
-        ("void *f(void) { here: return &&here; }", "computed `goto`"),
         ("int f(void) { int g(void) { return 1; } return g(); }", "nested functions"),
         ("void f(int n) { struct { int a[n]; } s; }", "variable-length arrays in members"),
-        ("__attribute__((constructor)) void f(void) {}", "`constructor`"),
+        ("__attribute__((naked)) void f(void) {}", "`naked`"),
         ("constexpr int n = 1;", "`constexpr`"),
         ("void *f(void) { return __builtin_return_address(0); }", "`__builtin_return_address`"),
     ];

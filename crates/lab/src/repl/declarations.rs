@@ -24,7 +24,7 @@ pub struct Declarations {
 impl Default for Declarations {
     fn default() -> Declarations {
         let includes: String = PRELUDE.iter().map(|header| format!("#include <{header}.h>\n")).collect();
-        Declarations { texts: vec![wrapper(&includes)], notice: String::new() }
+        Declarations { texts: vec![wrapper(&format!("#define __optbook_repl__\n{includes}"))], notice: String::new() }
     }
 }
 
@@ -99,30 +99,38 @@ fn first_clash(failure: &Failure, input: &SourceFile) -> Option<(String, Place)>
     Some((name, earlier.place))
 }
 
-/// The declaration with spaces where its initializers were, and where those were.
-pub fn without_initializers(input: &SourceFile) -> (SourceFile, Vec<Range<usize>>) {
-    let initializers = scan::initializers(&input.text);
-    let mut text = input.text.to_string();
-    for range in &initializers {
-        let blank: String = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-        text.replace_range(range.clone(), &blank);
+/// An initializer, from its `=` on, and the offset of the zeros that stand in its place.
+pub type Removed = (usize, String);
+
+/// The declaration with zeros for its initializers, so that it still defines its variables, and those initializers.
+pub fn without_initializers(input: &SourceFile) -> (SourceFile, Vec<Removed>) {
+    let (mut text, mut removed, mut end) = (String::new(), Vec::new(), 0);
+    for range in scan::initializers(&input.text) {
+        let (declarator, initializer) = (&input.text[end..range.start], &input.text[range.clone()]);
+        text += declarator;
+        removed.push((text.len(), initializer.trim_end().to_owned()));
+        // An array with no length takes it from its initializer.
+        text += &match (declarator.contains("[]"), scan::element_count(initializer)) {
+            (false, _) => "= {}".into(),
+            (true, 0) => initializer.into(),
+            (true, count) => format!("= {{[{}] = {{}}}}", count - 1),
+        };
+        end = range.end;
     }
-    (SourceFile { name: input.name, text: text.into() }, initializers)
+    text += &input.text[end..];
+    (SourceFile { name: input.name, text: text.into() }, removed)
 }
 
 /// Statements that give each variable of `input` the value of its initializer.
-pub fn assignments(module: &Module, input: &SourceFile, initializers: &[Range<usize>]) -> String {
+pub fn assignments(module: &Module, input: &SourceFile, initializers: &[Removed]) -> String {
     let offset = |place: Place| {
         let line_start: usize = input.text.split_inclusive('\n').take(place.line as usize - 1).map(str::len).sum();
         line_start + usize::from(place.column)
     };
-    let assign = |range: &Range<usize>| {
-        let before = module
-            .globals
-            .values()
-            .filter(|global| global.place.file == input.name && offset(global.place) <= range.start);
+    let assign = |(start, initializer): &Removed| {
+        let before =
+            module.globals.values().filter(|global| global.place.file == input.name && offset(global.place) <= *start);
         let (name, _) = before.max_by_key(|global| offset(global.place))?.source?;
-        let initializer = input.text[range.clone()].trim_end();
         Some(format!(
             "{{ __typeof__({name}) __value {initializer}\n; __builtin_memcpy((void *)&{name}, &__value, sizeof {name}); }}\n"
         ))

@@ -111,13 +111,14 @@ impl Session {
         let name = input.name;
         let (declarations, compiled, code) = match self.add(input.clone()) {
             Ok((declarations, compiled)) => (declarations, compiled, String::new()),
-            // At file scope, C takes only constant initializers. Others are blanked out, and run as code.
+            // At file scope, C takes only constant initializers. Others are taken out, and run as code.
             Err(failure) => {
                 let (bare, initializers) = declarations::without_initializers(&input);
-                let Some((declarations, compiled)) = self.add(bare).ok().filter(|_| !initializers.is_empty()) else {
+                let Some((declarations, compiled)) = self.add(bare.clone()).ok().filter(|_| !initializers.is_empty())
+                else {
                     return Err(failure);
                 };
-                let code = declarations::assignments(&compiled.module, &input, &initializers);
+                let code = declarations::assignments(&compiled.module, &bare, &initializers);
                 (declarations, compiled, code)
             }
         };

@@ -159,6 +159,14 @@ pub fn initializers(declaration: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// How many elements the braces of an initializer hold.
+pub fn element_count(initializer: &str) -> usize {
+    let marks = marks(initializer).0;
+    let starts_element =
+        |pair: &&[Mark]| matches!((pair[0].character, pair[0].depth), ('{', 0) | (',', 1)) && pair[1].depth == 1;
+    marks.windows(2).filter(starts_element).count()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -85,3 +85,19 @@ fn opt_runs_just_the_passes_asked_for() {
     assert!(plain.contains("alloca") && promoted.contains("phi") && !promoted.contains("alloca"), "{promoted}");
     assert_has(&folder.error("opt --passes mem2rag sum.c"), &["mem2rag", "mem2reg"]);
 }
+
+#[test]
+fn takes_the_flags_of_makefiles() {
+    let folder = folder(&[("a.c", "#include \"a.h\"\nint main(void) { return 0; }"), ("a.h", "")]);
+    assert_eq!(folder.ok("cc -MM a.c"), "a.o: a.c a.h\n");
+    folder.ok("cc -O3 -pthread -gdwarf-4 -Wl,-z,relro -Xlinker --gc-sections -fno-unswitch-loops a.c");
+    assert_has(&folder.error("run a.c -L. -lmissing"), &["libmissing.a"]);
+}
+
+#[test]
+fn passes_go_by_their_gcc_names_too() {
+    let source = "void g(int); void f(void) { for (int i = 0; i < 3; i++) g(i); } void h(void) { g(1); }";
+    let folder = folder(&[("a.c", source)]);
+    let assembly = folder.ok("cc -O3 -fno-unroll-loops -fno-optimize-sibling-calls -S -o - a.c");
+    assert_eq!(assembly.matches("call").count(), 2, "{assembly}");
+}

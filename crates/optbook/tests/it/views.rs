@@ -34,3 +34,16 @@ fn the_repl_keeps_its_state_through_errors_and_faults() {
     assert_has(&ran.stderr, &["nonsense"]);
     assert_eq!(ran.status, Some(0));
 }
+
+#[test]
+fn the_repl_takes_computed_initializers_in_redefinitions_and_open_arrays() {
+    let input = "int n = 3;\nint x = 5;\nint x = n * 2;\nint a[] = {n, x, n + x,}, b=n;\n";
+    assert_has(&folder(&[]).feed("repl", input).stdout, &["x = 6", "a = {3, 6, 9}", "b = 3"]);
+}
+
+#[test]
+fn the_repl_sees_a_run_time_constant_that_an_earlier_input_set() {
+    let input =
+        "#include <runtime_const.h>\nunsigned shift = 2;\nruntime_const_init(shift);\n64 >> runtime_const(shift)\n";
+    assert_has(&folder(&[]).feed("repl", input).stdout, &["\n16\n"]);
+}

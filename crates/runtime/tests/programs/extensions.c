@@ -11,6 +11,24 @@
 int variable;
 char sized[__builtin_constant_p(variable) ? 1 : __builtin_popcount(7)];
 
+static int started;
+__attribute__((constructor)) static void start_last(void) { started = started * 10 + 2; }
+__attribute__((constructor(200))) static void start_first(void) { started = started * 10 + 1; }
+
+static int interpret(const char *code) {
+    static const void *const operations[] = {&&stop, &&increment, &&twice};
+    int value = 0;
+    goto *operations[*code++ - '0'];
+increment:
+    value++;
+    goto *operations[*code++ - '0'];
+twice:
+    value *= 2;
+    goto *(*code ? operations[*code++ - '0'] : &&stop);
+stop:
+    return value;
+}
+
 static void bits(void) {
     BITS(__builtin_clz, 1, 31);
     BITS(__builtin_clzl, 1, 63);
@@ -62,6 +80,7 @@ int main(void) {
     CHECK(__builtin_constant_p(1 + 2) && !__builtin_constant_p(i++) && i == 3);
     CHECK(__builtin_sqrt(OPAQUE(2.25)) == 1.5 && __builtin_fabsf(OPAQUE(-2.0f)) == 2 && __builtin_abs(OPAQUE(-3)) == 3);
     CHECK(__builtin_isnan(OPAQUE(__builtin_nan(""))) && __builtin_isinf(-__builtin_inf()) && __builtin_signbit(OPAQUE(-0.0)));
+    CHECK(started == 12 && interpret("11210") == 5 && interpret("122") == 4);
     char text[4];
     __builtin_memcpy(text, "abc", 4);
     __builtin_prefetch(text);

@@ -185,7 +185,12 @@ fn intrinsic(which: Intrinsic, ty: Type, operands: &[Value]) -> Option<Value> {
 
 /// What a load of `ty` at `offset` reads from a global that is never written.
 pub fn load(global: &Global, offset: i64, ty: Type) -> Option<Value> {
-    let initializer = global.initializer.as_ref().filter(|_| global.constant && global.linkage != Linkage::Weak)?;
+    initial_value(global, offset, ty).filter(|_| global.constant && global.linkage != Linkage::Weak)
+}
+
+/// What a load of `ty` at `offset` reads from a global when the program starts.
+pub fn initial_value(global: &Global, offset: i64, ty: Type) -> Option<Value> {
+    let initializer = global.initializer.as_ref()?;
     let start = u64::try_from(offset).ok().filter(|_| ty.scalar().is_some())?;
     let end = Some(start + u64::from(ty.bytes())).filter(|&end| end <= global.size)?;
     let relocations = &initializer.relocations;

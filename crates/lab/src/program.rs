@@ -163,12 +163,22 @@ impl Program {
     }
 
     /// Runs the experiment, whose recipe and entry must be those that the program was built from.
-    pub fn run(&self, experiment: &Experiment, streams: Streams) -> Result<Report, Failure> {
+    pub fn run(&self, experiment: &Experiment, mut streams: Streams) -> Result<Report, Failure> {
         if matches!(experiment.entry, Entry::Functions(_) | Entry::Nothing) {
             return Ok(self.describe(None, experiment.wanted));
         }
+        let is_optimized =
+            experiment.recipe.toolchain == Toolchain::Optbook && self.options.optimizer.level != optbook_opt::Level::O0;
+        let replay = (experiment.wanted.profile && is_optimized).then(|| crate::profile::Replay::of(&mut streams));
         let (machine, outcome) = execute(&self.image.code, experiment, &experiment.machine, streams)?;
         let mut report = self.describe(Some(&outcome), experiment.wanted);
+        if let Some(plain) = replay.map(|replay| replay.unoptimized(experiment)) {
+            // Some programs link only when optimized. Their counts are then the best there are.
+            let exact = Program::build(&plain.recipe, &plain.entry, plain.wanted)
+                .and_then(|program| program.run(&plain, Streams::default()));
+            report.profile =
+                exact.ok().filter(|exact| exact.stop == report.stop).map_or(report.profile, |exact| exact.profile);
+        }
         report.result =
             result(&self.image.code, &machine).filter(|_| matches!(outcome.stop, optbook_machine::Stop::Return(_)));
         if let Entry::Measure(function) = &experiment.entry {

@@ -12,7 +12,7 @@ use crate::scalar::dse::only_writes;
 use crate::{Remarks, Settings};
 use optbook_base::{OrderedMap, Outcome, Symbol, message};
 use optbook_ir::analysis::{Facts, Summaries};
-use optbook_ir::{Function, Inst, Instruction, Intrinsic, Linkage, Module, Op, Use, Value};
+use optbook_ir::{Function, Global, Inst, Instruction, Intrinsic, Linkage, Module, Op, Use, Value, fold};
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 
@@ -22,6 +22,8 @@ struct Usage {
     may_be_written: bool,
     /// Each with the index of its function.
     stores: Vec<(usize, Inst)>,
+    /// Those that store what the variable starts with. If there are no others, it never changes.
+    idle_stores: Vec<(usize, Inst)>,
 }
 
 pub fn run(module: &mut Module, settings: &Settings, remarks: &mut Remarks) -> bool {
@@ -32,10 +34,11 @@ pub fn run(module: &mut Module, settings: &Settings, remarks: &mut Remarks) -> b
         let shown = global.source.map_or(name, |(shown, _)| shown);
         if usage.may_be_read && !usage.may_be_written {
             global.constant = true;
+            usage.idle_stores.into_iter().for_each(|(function, store)| module.functions[function].remove(store));
             remarks.add(Outcome::Done, name, global.place, "never-written", || {
                 message!("`{name}` is never written, so it is a constant", name = shown)
             });
-        } else if usage.may_be_written && !usage.may_be_read {
+        } else if !usage.may_be_read && !usage.stores.is_empty() {
             usage.stores.into_iter().for_each(|(function, store)| module.functions[function].remove(store));
             remarks.add(Outcome::Done, name, global.place, "never-read", || {
                 message!("`{name}` is never read, so the stores to it are gone", name = shown)
@@ -74,12 +77,24 @@ fn usages(module: &Module, settings: &Settings) -> OrderedMap<Symbol, Usage> {
                 };
                 let mut stores = Vec::new();
                 usage.may_be_read |= !only_writes(function, vec![Use { user, operand }], &mut stores);
-                usage.may_be_written = usage.may_be_written || !only_reads(function, Use { user, operand }, only_lends);
+                let is_idle = stores_initial_value(function, Use { user, operand }, &module.globals[name]);
+                usage.idle_stores.extend(is_idle.then_some((index, user)));
+                usage.may_be_written =
+                    usage.may_be_written || !is_idle && !only_reads(function, Use { user, operand }, only_lends);
                 usage.stores.extend(stores.into_iter().map(|store| (index, store)));
             }
         }
     }
     usages
+}
+
+fn stores_initial_value(function: &Function, Use { user, operand }: Use, global: &Global) -> bool {
+    match (function[user].op, operand, &function[user].operands[..]) {
+        (Op::Store(access), 1, &[value, Value::Global(_, offset)]) if !access.volatile => {
+            fold::initial_value(global, offset.into(), function.type_of(value)) == Some(value)
+        }
+        _ => false,
+    }
 }
 
 /// `only_lends` says whether a call neither writes through one of its arguments nor keeps it.

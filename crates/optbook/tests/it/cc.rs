@@ -78,6 +78,20 @@ fn a_profile_is_recorded_and_used() {
 }
 
 #[test]
+fn a_profile_counts_the_source_exactly_whatever_was_unrolled() {
+    let source = "#include <stdio.h>
+        volatile int sink;
+        void weigh(int i) { sink = i; }
+        int main(void) { int n; scanf(\"%d\", &n); for (int i = 0; i < n; i++) weigh(i); }";
+    let folder = folder(&[("main.c", source)]);
+    folder.feed("run -O3 main.c --profile-out main.profile", "1000");
+    assert_has(
+        &folder.feed("cc -O3 main.c -fprofile-use=main.profile -fopt-info", "").stderr,
+        &["`weigh` (calls: 1000)"],
+    );
+}
+
+#[test]
 fn opt_runs_just_the_passes_asked_for() {
     let folder = folder(&[("sum.c", SUM)]);
     let plain = folder.ok("cc -S -emit-llvm -o - sum.c");

@@ -121,7 +121,11 @@ fn stop_early(compiler: &mut Compiler, file: &File) -> Result<Vec<Output>, Faile
 fn make(compiler: &mut Compiler, file: &File) -> Result<Option<(&'static str, Vec<u8>)>, Failed> {
     let options = compiler.options;
     if options.goal == Goal::Preprocessed {
-        return Ok(Some(("i", compiler.preprocess(file)?.into())));
+        let text = compiler.preprocess(file)?;
+        let is_marker = |line: &str| line.starts_with("# ") && line.ends_with("\"\n");
+        let lines =
+            text.split_inclusive('\n').filter(|line| !options.no_line_markers || !is_marker(line) && *line != "\n");
+        return Ok(Some(("i", lines.collect::<String>().into())));
     }
     Ok(match (options.goal, compiler.translate(file)?) {
         (Goal::Checked, _) => None,

@@ -14,6 +14,8 @@ pub struct Options {
     pub goal: Goal,
     /// `-x`: the extension that every input is taken to have.
     pub language: Option<&'static str>,
+    /// `-P`: `-E` writes no line markers.
+    pub no_line_markers: bool,
     pub emit_llvm: bool,
     pub intel_syntax: bool,
     pub debug: bool,
@@ -198,6 +200,7 @@ impl Options {
             "-M" | "-MM" => {
                 (self.goal, self.dependencies.wanted, self.dependencies.alone) = (Goal::Preprocessed, true, true)
             }
+            "-P" => self.no_line_markers = true,
             "-emit-llvm" => self.emit_llvm = true,
             "-masm=intel" | "-masm=att" => self.intel_syntax = flag == "-masm=intel",
             "-w" => self.warnings = Warnings::Hidden,

@@ -86,6 +86,9 @@ __builtin_memcpy(&{RESULT}, &{PREFIX}_value, sizeof {RESULT});
             diagnostic.place = if was_in_expression { Place { line: 1, ..diagnostic.place } } else { whole };
             diagnostic.labels.retain(|label| label.place.file != FILE);
             diagnostic.message = diagnostic.message.replace(CALLEE, &self.callee);
+            if !was_in_expression && diagnostic.message.contains("not declared") && diagnostic.help.is_empty() {
+                diagnostic.help.push("the first thing called must be a function; a macro has no code to count".into());
+            }
             // Outside the expression there is nothing to warn of, and only a first error can be news.
             let is_news =
                 if was_in_expression { !seen.contains(&diagnostic.message) } else { diagnostic.is_error() && !failed };

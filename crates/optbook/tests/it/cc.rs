@@ -103,6 +103,7 @@ fn opt_runs_just_the_passes_asked_for() {
 #[test]
 fn takes_the_flags_of_makefiles() {
     let folder = folder(&[("a.c", "#include \"a.h\"\nint main(void) { return 0; }"), ("a.h", "")]);
+    assert_eq!(folder.ok("cc -E -P a.c"), "int main(void) { return 0; }\n");
     assert_eq!(folder.ok("cc -MM a.c"), "a.o: a.c a.h\n");
     folder.ok("cc -O3 -pthread -gdwarf-4 -Wl,-z,relro -Xlinker --gc-sections -fno-unswitch-loops a.c");
     assert_has(&folder.error("run a.c -L. -lmissing"), &["libmissing.a"]);

@@ -1,5 +1,7 @@
 /* The GNU extensions and builtins that systems code uses. */
+#define _GNU_SOURCE
 #include "check.h"
+#include <byteswap.h>
 #include <limits.h>
 
 #define max(a, b) ({ __auto_type a_ = (a); __auto_type b_ = (b); a_ > b_ ? a_ : b_; })
@@ -81,6 +83,8 @@ int main(void) {
     CHECK(__builtin_sqrt(OPAQUE(2.25)) == 1.5 && __builtin_fabsf(OPAQUE(-2.0f)) == 2 && __builtin_abs(OPAQUE(-3)) == 3);
     CHECK(__builtin_isnan(OPAQUE(__builtin_nan(""))) && __builtin_isinf(-__builtin_inf()) && __builtin_signbit(OPAQUE(-0.0)));
     CHECK(started == 12 && interpret("11210") == 5 && interpret("122") == 4);
+    char *printed;
+    CHECK(asprintf(&printed, "%x", bswap_16(0x1234)) == 4 && __builtin_strcmp(printed, "3412") == 0);
     char text[4];
     __builtin_memcpy(text, "abc", 4);
     __builtin_prefetch(text);

@@ -94,7 +94,10 @@ impl<'a> Parser<'a, '_> {
 
     fn eat(&mut self, kind: TokenKind) -> bool {
         let found = self.at(kind);
-        self.position += u32::from(found);
+        // Rust 1.95 miscompiles the shorter `+= found.into()` in release builds.
+        if found {
+            self.position += 1;
+        }
         found
     }
 

@@ -108,14 +108,19 @@ impl<'a> Tokens<'a> {
 
     pub fn eat(&mut self, word: &str) -> bool {
         let found = self.peek().is(word);
-        self.index += usize::from(found);
+        // Rust 1.95 miscompiles the shorter `+= found.into()` in release builds.
+        if found {
+            self.index += 1;
+        }
         found
     }
 
     /// Takes a comma if `word` follows it, and the word too.
     pub fn eat_option(&mut self, word: &str) -> bool {
         let found = self.peek().is(",") && self.peek_second().is(word);
-        self.index += 2 * usize::from(found);
+        if found {
+            self.index += 2;
+        }
         found
     }
 

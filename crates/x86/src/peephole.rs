@@ -24,7 +24,7 @@ fn forward_copies(block: &mut Block) {
     let mut sources = RegSet::default();
     for inst in &mut block.insts {
         // A shift's count and a tail call's target must stay where they are.
-        if !matches!(inst.op, Op::X86(Shl | Shr | Sar | Rol) | Op::TailCall) {
+        if !matches!(inst.op, Op::X86(Shl | Shr | Sar | Rol | Ror) | Op::TailCall) {
             let widest = inst
                 .operands
                 .iter()

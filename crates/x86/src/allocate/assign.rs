@@ -61,6 +61,8 @@ pub struct Assigner<'a> {
     pub allocation: Allocation,
     /// The position and frequency of each call.
     pub calls: Vec<(Position, f32)>,
+    /// The positions of each loop, in order of start, and the index of the loop around it.
+    pub loop_spans: Vec<(std::ops::Range<Position>, Option<usize>)>,
     /// The instructions of which one operand is on the stack already.
     pub has_stack_operand: FxHashSet<Position>,
     queue: BinaryHeap<(u8, u32, Reverse<usize>)>,
@@ -83,6 +85,7 @@ pub fn assign(function: &Function, numbering: &Numbering, mut live: Vec<Ranges>,
             remakes: vec![None; function.registers.len()],
         },
         calls: Vec::new(),
+        loop_spans: numbering.loop_spans(function),
         has_stack_operand: FxHashSet::default(),
         queue: BinaryHeap::new(),
         fixed: live,
@@ -280,7 +283,7 @@ impl Assigner<'_> {
         let real = self.candidates(piece).find(is_free)?;
         // The first use of a callee-saved register costs a push and a pop. Stepping aside for a rare call costs less.
         let is_dear = CALLEE_SAVED.contains(real) && !self.in_use.contains(real);
-        let crossed = || self.calls_crossed(&piece.ranges).map(|(_, frequency)| frequency).sum::<f32>();
+        let crossed = || self.calls_crossed(&piece.ranges).take(256).map(|(_, frequency)| frequency).sum::<f32>();
         let is_remade = self.allocation.remakes[piece.register.index()].is_some();
         let is_not_worth_it = || {
             piece.uses.is_empty()

@@ -1,7 +1,9 @@
 //! Merges two registers that a copy joins, if they are never live at once. The busiest copies go first, since one
 //! merge can rule out another.
 //!
-//!     t = total; t += x; total = t    becomes    total += x
+//! ```text
+//! t = total; t += x; total = t    becomes    total += x
+//! ```
 
 use super::ranges::Ranges;
 use crate::mir::Function;

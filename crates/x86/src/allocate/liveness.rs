@@ -25,6 +25,18 @@ impl Numbering {
         numbering
     }
 
+    /// The positions of each loop, in order of start, and the index of the loop around it.
+    pub fn loop_spans(&self, function: &Function) -> Vec<(Range<Position>, Option<usize>)> {
+        let span = |&(first, last): &(BlockId, BlockId)| (self.spans[first].start..self.spans[last].end, None);
+        let mut loops: Vec<_> = function.loops.iter().map(span).collect();
+        loops.sort_by_key(|(span, _)| span.start);
+        for index in 1..loops.len() {
+            let mut outward = std::iter::successors(Some(index - 1), |&inner| loops[inner].1);
+            loops[index].1 = outward.find(|&outer: &usize| loops[outer].0.end > loops[index].0.start);
+        }
+        loops
+    }
+
     pub fn block_at(&self, position: Position) -> BlockId {
         self.starts[self.starts.partition_point(|&(start, _)| start <= position) - 1].1
     }

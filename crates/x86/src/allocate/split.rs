@@ -45,15 +45,18 @@ impl Assigner<'_> {
 
     /// The outermost loops that hold part of the interval, but not all. It may have a register in some, and not others.
     fn loops_within(&self, ranges: &Ranges, _: &[Use]) -> Vec<Range<Position>> {
-        let spans = self
-            .function
-            .loops
-            .iter()
-            .map(|&(first, last)| self.numbering.spans[first].start..self.numbering.spans[last].end);
-        let mut cuts: Vec<_> = spans
-            .filter(|span| ranges.touches(span) && (ranges.start() < span.start || span.end < ranges.end()))
+        let spans = &self.loop_spans;
+        let first = spans.partition_point(|(span, _)| span.start <= ranges.start());
+        // Of the loops that start earlier, only those around the last one can reach this far.
+        let around = std::iter::successors(first.checked_sub(1), |&inner| spans[inner].1).map(|index| &spans[index].0);
+        let later = spans[first..].iter().map(|(span, _)| span).take_while(|span| span.start < ranges.end());
+        let mut cuts: Vec<_> = around
+            .filter(|span| span.end < ranges.end() && ranges.touches(span))
+            .last()
+            .into_iter()
+            .chain(later.filter(|span| ranges.touches(span)))
+            .cloned()
             .collect();
-        cuts.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
         cuts.dedup_by(|inner, outer| inner.start < outer.end);
         cuts
     }
@@ -62,19 +65,22 @@ impl Assigner<'_> {
     /// then have a register that calls destroy.
     fn gaps_around_calls(&self, ranges: &Ranges, uses: &[Use]) -> Vec<Range<Position>> {
         let (mut gaps, mut cost) = (Ranges::default(), 0.0);
+        let limit: f32 = uses.iter().map(|each| each.frequency).sum();
         for (call, frequency) in self.calls_crossed(ranges) {
+            if cost >= limit {
+                break;
+            } else if !gaps.is_empty() && call < gaps.end() {
+                continue;
+            }
             let (block, next) = (
                 &self.numbering.spans[self.numbering.block_at(call)],
                 uses.partition_point(|each| each.position <= call),
             );
             let start = uses[..next].last().map_or(0, |each| each.position + 2).clamp(block.start, call);
-            if gaps.is_empty() || gaps.end() <= call {
-                cost += 2.0 * frequency;
-            }
+            cost += 2.0 * frequency;
             gaps.push(start..uses.get(next).map_or(block.end, |each| each.position.min(block.end)));
         }
-        let is_cheaper = cost < uses.iter().map(|each| each.frequency).sum();
-        if is_cheaper { gaps.0.into_vec() } else { Vec::new() }
+        if cost < limit { gaps.0.into_vec() } else { Vec::new() }
     }
 
     /// The runs of two or more uses within a block, with no call between them.
@@ -146,7 +152,7 @@ fn has_memory_form(inst: &Inst, operand: usize, class: Class) -> bool {
     };
     match (mnemonic, operand) {
         (Add | Adc | Sub | Sbb | And | Or | Xor | Cmp, _) => true,
-        (Neg | Not | Shl | Shr | Sar | Rol | Test | Div | Idiv | Mul, 0) => true,
+        (Neg | Not | Shl | Shr | Sar | Rol | Ror | Test | Div | Idiv | Mul, 0) => true,
         (Imul, _) => operand == inst.operands.len().min(2) - 1,
         (
             Mov | Movzx | Movsx | Movsxd | Bsf | Bsr | Cvtsi2ss | Cvtsi2sd | Cvttss2si | Cvttsd2si | Ucomiss | Ucomisd,

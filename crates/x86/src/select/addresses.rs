@@ -1,10 +1,13 @@
 //! Addressing modes. One memory operand can add a base, an index times 1, 2, 4 or 8, and a constant:
 //!
-//!     p = arr + i * 4; q = p + 8; load q    becomes    movl 8(%rdi,%rax,4), %eax
+//! ```text
+//! p = arr + i * 4; q = p + 8; load q    becomes    movl 8(%rdi,%rax,4), %eax
+//! ```
 
 use super::Selector;
 use crate::Step;
 use crate::mir::{Address, Base, Operand};
+use crate::registers::Reg;
 use iced_x86::Mnemonic;
 use optbook_base::Symbol;
 use optbook_ir::{BinaryOp, Inst, Op, Type, Value};
@@ -13,8 +16,20 @@ use optbook_ir::{BinaryOp, Inst, Op, Type, Value};
 #[derive(Clone, Copy)]
 struct Parts {
     base: Value,
-    index: Option<(Value, u8)>,
+    index: Option<(Index, u8)>,
     displacement: i32,
+}
+
+#[derive(Clone, Copy)]
+enum Index {
+    Plain(Value),
+    /// The index of this `PtrAdd`, times the part of its scale that an addressing mode cannot express.
+    ScaledBy(Inst),
+}
+
+/// The largest of 1, 2, 4 and 8 that divides `scale`.
+fn free_scale(scale: u32) -> u32 {
+    1 << scale.trailing_zeros().min(3)
 }
 
 /// Far enough from the limits of a 32-bit displacement to leave room for a slot's offset or a symbol's address.
@@ -33,7 +48,9 @@ impl Selector<'_, '_> {
         while let Some(inst) = parts.base.inst()
             && let Op::PtrAdd { scale } = self.ir[inst].op
             && self.is_worth_folding(inst, parts.index.is_some())
-            && let Some(more) = self.add_index(parts, self.ir[inst].operands[1], scale)
+            && let Some(more) = self
+                .add_index(parts, self.ir[inst].operands[1], scale)
+                .or_else(|| self.add_odd_index(parts, inst, scale))
         {
             parts = Parts { base: self.ir[inst].operands[0], ..more };
         }
@@ -52,7 +69,7 @@ impl Selector<'_, '_> {
                 None => Address::at(Base::Reg(self.register(base))),
             },
         };
-        address.index = parts.index.map(|(index, scale)| (self.register(index), scale));
+        address.index = parts.index.map(|(index, scale)| (self.index_register(index), scale));
         if let (Base::None, Some((index, 1))) = (address.base, address.index) {
             (address.base, address.index) = (Base::Reg(index), None);
         }
@@ -69,6 +86,22 @@ impl Selector<'_, '_> {
         let is_only_base =
             self.ir.users(base).take(16).all(|user| matches!(self.ir[user].op, Op::PtrAdd { .. } | Op::Load(_)));
         add_displacement(parts.displacement, start.into()).filter(|_| is_only_base).map(|_| (name, start, bytes))
+    }
+
+    fn index_register(&mut self, index: Index) -> Reg {
+        match index {
+            Index::Plain(value) => self.register(value),
+            Index::ScaledBy(inst) => {
+                let register = self.facts[inst].scaled_index.unwrap_or_else(|| self.new_register(Type::I64, None));
+                *self.facts[inst].scaled_index.insert(register)
+            }
+        }
+    }
+
+    /// An element of 12 bytes is at `(base, 3 * index, 4)`, and all its members share the multiplication.
+    fn add_odd_index(&self, parts: Parts, inst: Inst, scale: u32) -> Option<Parts> {
+        let fits = parts.index.is_none() && !self.ir[inst].operands[1].is_constant() && scale != free_scale(scale);
+        fits.then_some(Parts { index: Some((Index::ScaledBy(inst), free_scale(scale) as u8)), ..parts })
     }
 
     /// The parts with `index * scale` added, if an addressing mode can hold that.
@@ -92,7 +125,7 @@ impl Selector<'_, '_> {
                 (index, parts.displacement) = (inner, sum);
             } else {
                 let fits = parts.index.is_none() && matches!(scale, 1 | 2 | 4 | 8);
-                return fits.then_some(Parts { index: Some((index, scale as u8)), ..parts });
+                return fits.then_some(Parts { index: Some((Index::Plain(index), scale as u8)), ..parts });
             }
         }
     }
@@ -119,6 +152,12 @@ impl Selector<'_, '_> {
 
     /// Works out an address that is needed as a value.
     pub fn address_value(&mut self, inst: Inst) {
+        if let (Some(scaled), Op::PtrAdd { scale }) = (self.facts[inst].scaled_index, self.ir[inst].op) {
+            self.multiply(Operand::Reg(scaled, 8), self.ir[inst].operands[1], (scale / free_scale(scale)).into());
+            if self.facts[inst].register.is_none() {
+                return;
+            }
+        }
         let (instruction, result) = (&self.ir[inst], self.result(inst));
         let scale = match instruction.op {
             Op::PtrAdd { scale } => scale,
@@ -142,9 +181,11 @@ impl Selector<'_, '_> {
             Some(parts) => self.fold(parts),
             None => {
                 // The index is scaled apart, as far as the addressing mode cannot do it.
-                let folded = if is_direct { 1 << scale.trailing_zeros().min(3) } else { 1 };
+                let folded = if is_direct { free_scale(scale) } else { 1 };
                 let mut offset = self.in_register(index);
-                if scale != folded {
+                if let Some(scaled) = self.facts[inst].scaled_index {
+                    offset = Operand::Reg(scaled, 8);
+                } else if scale != folded {
                     offset = self.temporary(Type::I64);
                     self.multiply(offset, index, (scale / folded).into());
                 }

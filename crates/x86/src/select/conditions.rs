@@ -190,24 +190,15 @@ impl Selector<'_, '_> {
     pub fn choose(&mut self, inst: Inst) {
         let (ty, result) = (self.ir[inst].ty, self.result(inst));
         let [truth, yes, no] = [0, 1, 2].map(|index| self.ir[inst].operands[index]);
-        if class(ty) == Class::General {
+        if let Some(value) = self.absolute_value_of(truth, yes, no) {
+            // The negation's own sign tells whether it was the right one.
+            self.unary(Neg, result, value);
+            let source = self.in_register(value);
+            return self.move_if(Condition::Sign, result, source);
+        } else if class(ty) == Class::General {
             // ANCHOR: conditional_move
             // The arm that is moved needs a register. The other is copied first, and is best the one that is replaced.
-            let dies = |arm: Value| self.seems_to_die(arm, inst) && self.foldable_load(arm).is_none();
-            let feeds = |arm: Value| {
-                [yes, no]
-                    .iter()
-                    .any(|&other| self.ir.definition(other).is_some_and(|other| other.operands.contains(&arm)))
-            };
-            let keenness = |arm: Value| {
-                (
-                    self.is_replaced(arm, inst),
-                    dies(arm) && !arm.is_constant() && feeds(arm),
-                    dies(arm),
-                    arm.is_constant(),
-                )
-            };
-            let swaps = keenness(yes) > keenness(no);
+            let swaps = self.fitness_to_keep(yes, no, inst) > self.fitness_to_keep(no, yes, inst);
             let (kept, moved) = if swaps { (yes, no) } else { (no, yes) };
             let source = self.place(moved);
             let condition = self.test(truth);
@@ -242,6 +233,29 @@ impl Selector<'_, '_> {
         let condition = self.test(truth);
         self.move_if(condition, kept, moved);
         self.write(transfer, &[result, kept]);
+    }
+
+    /// Reasons to overwrite this arm of a `select`, and not the `other`, the strongest first.
+    fn fitness_to_keep(&self, arm: Value, other: Value, select: Inst) -> [bool; 4] {
+        // In `x = c ? x - y : x` within a loop, `x` should stay in one register all the way round.
+        let is_carried = self.loops.depth(self.block) > 0
+            && !arm.is_constant()
+            && self.seems_to_die(arm, select)
+            && self.ir.definition(other).is_some_and(|other| other.operands.contains(&arm));
+        let is_temporary = self.ir.uses(arm).len() == 1 && self.foldable_load(arm).is_none();
+        [self.is_replaced(arm, select), is_carried, is_temporary, arm.is_constant()]
+    }
+
+    /// Reads a `select` as `x < 0 ? -x : x`, in any of its spellings, and returns `x`.
+    fn absolute_value_of(&self, truth: Value, yes: Value, no: Value) -> Option<Value> {
+        let test = self.ir.definition(truth)?;
+        let (negated, value) = match (test.op, test.operands.get(1)?) {
+            (Op::Compare(Predicate::Slt), Value::Int(_, 0 | 1)) => (yes, no),
+            (Op::Compare(Predicate::Sgt), Value::Int(_, -1 | 0)) => (no, yes),
+            _ => return None,
+        };
+        let (ty, difference) = (self.type_of(value), self.absorbable(negated, Op::Binary(BinaryOp::Sub))?);
+        (ty.bytes() >= 4 && test.operands[0] == value && difference == [Value::zero(ty), value]).then_some(value)
     }
 
     fn move_if(&mut self, condition: Condition, target: Operand, source: Operand) {

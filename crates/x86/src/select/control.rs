@@ -21,7 +21,8 @@ impl Selector<'_, '_> {
         match (instruction.op, &instruction.blocks[..]) {
             (Op::Branch, &[yes, no]) if yes != no => {
                 let chances = self.frequencies.probabilities(block);
-                let ways = [(self.edge(yes), chances[0] * frequency), (self.edge(no), chances[1] * frequency)];
+                let ways = [(yes, chances[0] * frequency), (no, chances[1] * frequency)]
+                    .map(|(to, share)| (self.edge(to, share), share));
                 let edges = std::mem::take(&mut self.followers[block]);
                 self.branch(block.index(), instruction.operands[0], ways, 0);
                 self.followers[block].extend(edges);
@@ -92,17 +93,26 @@ impl Selector<'_, '_> {
     }
 
     /// Where to go for `target`: to a block of copies for its phis, if it has any.
-    pub fn edge(&mut self, target: Block) -> BlockId {
+    pub fn edge(&mut self, target: Block, frequency: f32) -> BlockId {
         if self.ir.phis(target).next().is_none() && self.lone_return(target).is_none() {
             return target.index();
         }
         let before = (std::mem::take(&mut self.code), self.origin);
-        let frequency = self.frequencies.edge(self.ir, self.block, target);
+
         let edge = self.part(frequency);
         self.out.blocks[edge].is_cold |= self.frequencies.is_cold(target);
         self.go_to(edge, target, frequency);
         (self.code, self.origin) = before;
         edge
+    }
+
+    /// A phi's value on the way from the current block. One with many inputs is indexed, to be searched only once.
+    fn incoming_value(&mut self, phi: Inst) -> Option<Value> {
+        let phi_inputs = &self.ir[phi];
+        if phi_inputs.operands.len() < 32 {
+            return phi_inputs.incoming_from(self.block);
+        }
+        self.wide_phis.entry(phi).or_insert_with(|| phi_inputs.incoming().collect()).get(&self.block).copied()
     }
 
     // ANCHOR: leave_ssa
@@ -111,7 +121,7 @@ impl Selector<'_, '_> {
         let (mut copies, mut constants) = (Vec::new(), Vec::new());
         for phi in self.ir.phis(target) {
             let (result, ty) = (self.result(phi), self.ir[phi].ty);
-            match self.ir[phi].incoming_from(self.block).unwrap_or(Value::Undef(ty)) {
+            match self.incoming_value(phi).unwrap_or(Value::Undef(ty)) {
                 value if value.is_constant() => constants.push((result, value)),
                 value => copies.extend(result.register().map(|to| (to, self.register(value), width(ty)))),
             }

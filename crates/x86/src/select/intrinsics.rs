@@ -6,7 +6,7 @@ use super::operands::resized;
 use crate::mir::{self, Operand, Role};
 use crate::registers::{RAX, RDX, RSP, RegSet};
 use iced_x86::Mnemonic::*;
-use optbook_ir::{Inst, Intrinsic, Type, Value};
+use optbook_ir::{BinaryOp, Inst, Intrinsic, Op, Type, Value};
 
 impl Selector<'_, '_> {
     pub fn intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic) {
@@ -57,7 +57,12 @@ impl Selector<'_, '_> {
             Intrinsic::Ctpop => self.count_ones(result, operands[0]),
             Intrinsic::Bswap if ty.bytes() < 4 => self.shift(Rol, exact, operands[0], Value::int(ty, 8)),
             Intrinsic::Bswap => self.unary(Bswap, result, operands[0]),
-            Intrinsic::RotateLeft => self.shift(Rol, exact, operands[0], operands[1]),
+            Intrinsic::RotateLeft => match self.absorbable(operands[1], Op::Binary(BinaryOp::Sub)) {
+                Some(&[Value::Int(_, whole), count]) if whole % i64::from(ty.bits()) == 0 => {
+                    self.shift(Ror, exact, operands[0], count)
+                }
+                _ => self.shift(Rol, exact, operands[0], operands[1]),
+            },
             Intrinsic::MulHigh { signed } if ty.bytes() < 4 => {
                 let source = self.extended(operands[1], Type::I32, signed);
                 self.extend_into(result, operands[0], signed);

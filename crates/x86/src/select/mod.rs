@@ -48,6 +48,7 @@ struct Selector<'a, 'p> {
     preludes: FxHashMap<Block, Vec<mir::Inst>>,
     /// The blocks that stand after an IR block: those on its edges, and the parts of its `switch`.
     followers: SecondaryMap<Block, Vec<BlockId>>,
+    wide_phis: FxHashMap<Inst, FxHashMap<Block, Value>>,
     varargs: Option<calls::Varargs>,
     /// The instruction being selected, and its code so far.
     block: Block,
@@ -60,6 +61,8 @@ struct Selector<'a, 'p> {
 struct Facts {
     /// Set once a use has asked for the value in a register.
     register: Option<Reg>,
+    /// For a `PtrAdd`: set once a use has asked for its index, partly scaled.
+    scaled_index: Option<Reg>,
     slot: Option<SlotId>,
     position: u32,
     /// Changes at each block and each write to memory. A load can move to a user of its own epoch.
@@ -86,6 +89,7 @@ pub fn select(ir: &Function, options: &Options, pool: &mut Pool) -> mir::Functio
         hoisted: FxHashMap::default(),
         preludes: FxHashMap::default(),
         followers: SecondaryMap::new(),
+        wide_phis: FxHashMap::default(),
         varargs: None,
         block: ir.entry(),
         origin: Origin::default(),
@@ -153,7 +157,10 @@ impl<'a> Selector<'a, '_> {
             // Removing what nothing uses is the optimizer's job, and its saving to show.
             let is_dead_code =
                 self.options.optimize && ir.uses(inst).is_empty() && !matches!(instruction.op, Op::Alloca { .. });
-            if instruction.op.has_effect() || self.facts[inst].register.is_some() || is_dead_code {
+            if instruction.op.has_effect()
+                || self.facts[inst].register.or(self.facts[inst].scaled_index).is_some()
+                || is_dead_code
+            {
                 (self.origin, self.epoch) = (instruction.origin, self.facts[inst].epoch);
                 self.instruction(inst);
                 backward.extend(self.code.drain(..).rev());

@@ -56,11 +56,15 @@ impl Selector<'_, '_> {
             (Exit::Jump, [first][..].into(), [self.frequencies.of(block)][..].into(), self.origin);
 
         // The blocks of copies for phis come after the search, which leads to them.
+        let mut shares: FxHashMap<Block, f32> = FxHashMap::default();
+        for (&target, chance) in instruction.blocks.iter().zip(self.frequencies.probabilities(block)) {
+            *shares.entry(target).or_default() += chance * self.frequencies.of(block);
+        }
         let mut edges: FxHashMap<Block, BlockId> = FxHashMap::default();
         let targets: Vec<BlockId> = instruction
             .blocks
             .iter()
-            .map(|&target| *edges.entry(target).or_insert_with(|| self.edge(target)))
+            .map(|&target| *edges.entry(target).or_insert_with(|| self.edge(target, shares[&target])))
             .collect();
         let copies = self.followers[block].split_off(1);
         let number = |case: &Value| {

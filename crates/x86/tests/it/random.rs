@@ -49,9 +49,9 @@ impl Generator {
     }
 
     fn address(&mut self, ty: &str) -> String {
-        let index = self.variable(3);
+        let (index, length) = (self.variable(3), self.pick(&[1, 1, 3, 5]));
         let index = self.value(format!("and i64 {index}, 7"));
-        self.value(format!("getelementptr {ty}, ptr %memory, i64 {index}"))
+        self.value(format!("getelementptr [{length} x {ty}], ptr %memory, i64 {index}"))
     }
 
     fn operand(&mut self, kind: usize, depth: u32) -> String {
@@ -92,6 +92,15 @@ impl Generator {
                 let small = self.value(format!("and {ty} {b}, 63"));
                 let divisor = self.value(format!("add {ty} {small}, 1"));
                 format!("{} {ty} {a}, {divisor}", self.pick(&["sdiv", "udiv", "srem", "urem"]))
+            }
+            3 if self.random.u8(..4) == 0 => {
+                let (negated, bound) = (self.value(format!("sub {ty} 0, {a}")), self.random.i8(-2..3));
+                let (predicate, is_swapped) = (self.pick(&["slt", "sgt"]), self.random.bool());
+                let (yes, no) = if is_swapped { (&a, &negated) } else { (&negated, &a) };
+                format!(
+                    "select i1 {}, {ty} {yes}, {ty} {no}",
+                    self.value(format!("icmp {predicate} {ty} {a}, {bound}"))
+                )
             }
             3 => format!("select i1 {}, {ty} {a}, {ty} {b}", self.condition(0)),
             4 => format!("{} i1 {} to {ty}", self.pick(&["zext", "sext"]), self.condition(depth)),

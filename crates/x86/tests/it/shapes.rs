@@ -54,6 +54,29 @@ fn one_division_gives_quotient_and_remainder() {
 }
 
 #[test]
+fn members_of_an_element_share_its_scaled_index() {
+    let ir = "define i32 @f(ptr %a, i64 %i) {
+        %first = getelementptr [3 x i32], ptr %a, i64 %i
+        %last = getelementptr i8, ptr %first, i64 8
+        %x = load i32, ptr %first
+        %z = load i32, ptr %last
+        %sum = add i32 %x, %z
+        ret i32 %sum }";
+    check(ir, "leaq movl addl ret");
+}
+
+#[test]
+fn an_absolute_value_needs_no_comparison() {
+    let ir = "define i32 @f(i32 %x) {
+        %negative = icmp slt i32 %x, 0
+        %minus = sub i32 0, %x
+        %result = select i1 %negative, i32 %minus, i32 %x
+        ret i32 %result }";
+    check(ir, "movl negl cmovs ret");
+    check(&ir.replace("slt i32 %x, 0", "slt i32 %x, 5"), "movl negl cmpl cmovge ret");
+}
+
+#[test]
 fn an_early_return_skips_the_prologue() {
     let ir = "declare void @g(ptr)
         define void @f(ptr %p) {

@@ -97,7 +97,7 @@ impl Counter {
 }
 
 /// The counter for the first call, and those for further calls that differ only in what is not `fixed`.
-fn counters(rng: &mut Rng, fixed: (bool, bool)) -> Vec<Counter> {
+fn counters(rng: &mut Rng, fixed: (bool, bool), is_simple: bool) -> Vec<Counter> {
     loop {
         let ty = if rng.bool() { INTEGERS[rng.usize(..4)] } else { pick(rng, &INTEGERS) };
         let step = pick(rng, &[1, 1, 1, 1, 1, 1, 1, -1, -1, 2, 3, 4, -2, -5]);
@@ -107,7 +107,8 @@ fn counters(rng: &mut Rng, fixed: (bool, bool)) -> Vec<Counter> {
         let centre = pick(rng, &[0, 0, 0, 0, 1, 5, model.range().0, model.range().1, model.range().1 / 2]);
         let first = model.moved(rng, centre, (false, false));
         let others = (0..8).map(|_| first.moved(rng, centre, fixed)).filter(|other| other.values().is_some());
-        if first.values().is_some() {
+        let is_ordinary = step.abs() == 1 && centre.abs() < 9 && ty.1 >= 32;
+        if first.values().is_some() && (is_ordinary || !is_simple) {
             return [first].into_iter().chain(others.take(if fixed == (true, true) { 1 } else { 4 })).collect();
         }
     }
@@ -115,7 +116,8 @@ fn counters(rng: &mut Rng, fixed: (bool, bool)) -> Vec<Counter> {
 
 fn function(rng: &mut Rng, index: usize, text: &mut String, calls: &mut String) {
     let fixed = (rng.bool(), rng.u8(..3) == 0);
-    let counters = counters(rng, fixed);
+    let is_simple = rng.bool();
+    let counters = counters(rng, fixed, is_simple);
     let first = counters[0];
     let values: Vec<i128> = counters.iter().flat_map(|counter| counter.values().unwrap()).collect();
     let near = |centre: i128| values.iter().all(|value| (value - centre).abs() < 400);
@@ -127,7 +129,7 @@ fn function(rng: &mut Rng, index: usize, text: &mut String, calls: &mut String) 
     let target = rng.usize(..10);
     let source = if rng.u8(..3) == 0 { rng.usize(..10) } else { target };
     let name = |array: usize| INTEGERS.get(array).map_or(if array == 8 { "float" } else { "double" }, |ty| ty.0);
-    let writer = Writer { position, target: name(target), source: name(source), is_simple: rng.u8(..3) > 0 };
+    let writer = Writer { position, target: name(target), source: name(source), is_simple: is_simple || rng.bool() };
     let body: String = (0..pick(rng, &[1, 1, 1, 2, 3])).map(|_| writer.statement(rng, 0)).collect();
 
     let end = |is_fixed, number, name: &str| if is_fixed { first.literal(number) } else { name.into() };

@@ -28,7 +28,7 @@ struct Idiom {
 
 enum Source {
     Byte(Value),
-    Array { load: Inst, address: Affine, call: Intrinsic },
+    Array { load: Inst, address: Box<Affine>, call: Intrinsic },
 }
 
 pub fn run(function: &mut Function, cx: &mut Context) {
@@ -41,7 +41,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         let (&[block], Some(_)) = (this.blocks(), this.only_exit(function)) else { return };
         let touches_memory = |op: Op| !op.is_pure() && op != Op::Phi && !op.is_terminator();
         let accesses: Vec<Inst> = function.insts(block).filter(|&inst| touches_memory(function[inst].op)).collect();
-        let is_plain = |&inst: &Inst| matches!(function[inst].op, Op::Load(access) | Op::Store(access) if !access.volatile);
+        let is_plain =
+            |&inst: &Inst| matches!(function[inst].op, Op::Load(access) | Op::Store(access) if !access.volatile);
         let stores: Vec<Inst> = accesses.iter().copied().filter(|&inst| function[inst].op.has_effect()).collect();
         if stores.is_empty() || accesses.len() > MOST_ACCESSES || !accesses.iter().all(is_plain) {
             return;
@@ -76,12 +77,15 @@ fn recognize(function: &Function, induction: &Induction, store: Inst, aliases: &
     if induction.this.is_invariant(function, value) {
         return Some(Idiom { store, target, stride, source: Source::Byte(repeated_byte(value, ty)?) });
     }
-    let load = value.inst().filter(|&load| matches!(function[load].op, Op::Load(_)) && function.uses(load).len() == 1)?;
+    let load =
+        value.inst().filter(|&load| matches!(function[load].op, Op::Load(_)) && function.uses(load).len() == 1)?;
     let address = induction.affine(function, function[load].operands[0]).filter(|from| from.step == target.step)?;
     // Within one array, a loop that reads ahead of what it writes does what `memmove` does.
-    let reads_ahead = address.start.minus(&target.start).as_number().is_some_and(|ahead| ahead.signum() == stride.signum());
-    let call = if reads_ahead && may_meet(function, load, store, aliases) { Intrinsic::Memmove } else { Intrinsic::Memcpy };
-    Some(Idiom { store, target, stride, source: Source::Array { load, address, call } })
+    let reads_ahead =
+        address.start.minus(&target.start).as_number().is_some_and(|ahead| ahead.signum() == stride.signum());
+    let call =
+        if reads_ahead && may_meet(function, load, store, aliases) { Intrinsic::Memmove } else { Intrinsic::Memcpy };
+    Some(Idiom { store, target, stride, source: Source::Array { load, address: Box::new(address), call } })
 }
 // ANCHOR_END: idiom
 

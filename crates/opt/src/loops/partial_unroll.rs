@@ -19,12 +19,18 @@ use optbook_ir::{Block, CopyMap, Function, Inst, Op, Position, Value};
 const COPIES: u8 = 4;
 /// In a longer loop the test is too small a part of the work.
 const LARGEST: usize = 10;
+/// A function may grow by a quarter, or by this many instructions if that is more.
+const LEAST_GROWTH: usize = 56;
+/// The instructions around an unrolled loop, which divide the work between it and its remainder.
+const FRAME: usize = 16;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
+    let mut allowance = None;
     for_each_loop(function, cx, |function, cx, this| {
         let ([block], Some(exit)) = (this.blocks(), this.only_exit(function)) else { return };
         let gains_little = |inst: Inst| function[inst].op == Op::Call || function[inst].ty.is_vector();
-        let stores_vector = |inst: Inst| function[inst].operands.iter().any(|&value| function.type_of(value).is_vector());
+        let stores_vector =
+            |inst: Inst| function[inst].operands.iter().any(|&value| function.type_of(value).is_vector());
         if is_remainder(function, this)
             || function.insts(*block).map(|inst| cost(function, inst)).sum::<usize>() > LARGEST
             || function.insts(*block).any(|inst| gains_little(inst) || stores_vector(inst))
@@ -38,7 +44,12 @@ pub fn run(function: &mut Function, cx: &mut Context) {
             });
             return;
         };
-        if count.constant.is_none_or(|iterations| iterations >= 2 * u64::from(COPIES)) {
+        let allowance = allowance.get_or_insert_with(|| {
+            LEAST_GROWTH.max(function.all_insts().map(|inst| cost(function, inst)).sum::<usize>() / 4)
+        });
+        let growth = usize::from(COPIES) * this.size(function) + FRAME;
+        if count.constant.is_none_or(|iterations| iterations >= 2 * u64::from(COPIES)) && growth <= *allowance {
+            *allowance -= growth;
             unroll(function, &induction, count, exit);
             cx.remarks.done(function, place, "unrolled", || {
                 message!("unrolled this loop to do {count} iterations at a time", count = COPIES)

@@ -223,6 +223,7 @@ impl Writer {
             7 => format!("({x} {} {y})", pick(rng, &["&", "|", "^"])),
             8 => format!("({x} >> {})", pick(rng, &["1", "3", "9", "k"])),
             9 => format!("({wrapping}{x} << {})", pick(rng, &["1", "4", "k"])),
+            10 if rng.bool() => format!("((unsigned){b} << 7 | (unsigned){b} >> 25)"),
             10 => format!("({x} {} {y})", pick(rng, &["<", "==", ">"])),
             _ => format!("({}){x}", pick(rng, &INTEGERS).0),
         }

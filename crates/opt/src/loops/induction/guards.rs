@@ -3,7 +3,7 @@
 use super::{Induction, Reading, Sum};
 use crate::values::conditions::implied;
 use crate::values::shape::{Shape, shape};
-use optbook_ir::{BinaryOp, Function, Op, Predicate, Value, fold};
+use optbook_ir::{BinaryOp, CastOp, Function, Op, Predicate, Value, fold};
 use smallvec::SmallVec;
 
 /// How many blocks back tests are looked for.
@@ -70,6 +70,14 @@ impl Guards {
         if self.0.iter().any(|&(known, truth)| implied(function, known, truth, test) == Some(true)) {
             return true;
         }
+        // Sign extension keeps both orders, so a test of the narrow value will do.
+        if let (predicate, wide, Value::Int(_, number)) = test
+            && let Shape::Cast(CastOp::SExt, narrow) = shape(function, wide)
+            && let limit = Value::int(function.type_of(narrow), number)
+            && limit.signed() == Some(number)
+        {
+            return self.prove(function, induction, (predicate, narrow, limit));
+        }
         // `n > 1` shows that `n - 1 > 0`.
         let Some(wanted) = margin(function, induction, test) else { return false };
         let alike = self.comparisons(function).filter(|known| known.0.is_signed() == predicate.is_signed());
@@ -79,7 +87,11 @@ impl Guards {
 }
 
 /// A number that is not negative exactly when an ordering of two narrow values holds.
-fn margin(function: &Function, induction: &Induction, (predicate, left, right): (Predicate, Value, Value)) -> Option<Sum> {
+fn margin(
+    function: &Function,
+    induction: &Induction,
+    (predicate, left, right): (Predicate, Value, Value),
+) -> Option<Sum> {
     use Predicate::*;
     let (low, high, gap) = match predicate {
         _ if function.type_of(left).bits() == 64 => return None,

@@ -77,7 +77,8 @@ pub fn make<'a>(
             planner.define(access.inst, Kind::Load(access))?;
         }
     }
-    let with_next = |(&reduction, partial): (&Reduction, StepId)| Ok((reduction, partial, planner.whole(reduction.next)?));
+    let with_next =
+        |(&reduction, partial): (&Reduction, StepId)| Ok((reduction, partial, planner.whole(reduction.next)?));
     let reductions: Vec<_> = reductions.iter().zip(partials).map(with_next).collect::<Result<_, _>>()?;
     let mut last_values = Vec::new();
     for result in induction.this.results(function) {
@@ -192,10 +193,25 @@ impl<'a> Planner<'a, '_> {
             // The low bits of these depend only on the low bits of their operands.
             (op @ Op::Binary(And | Or | Xor), &[a, b]) => self.lane_by_lane(op, lane, &[a, b]),
             (Op::Binary(_), _) if instruction.ty == Type::I1 => self.refuse(),
-            (op @ Op::Binary(Add | Sub | Mul | FAdd | FSub | FMul | FDiv), &[a, b]) => self.lane_by_lane(op, lane, &[a, b]),
-            (op @ (Op::FNeg | Op::Intrinsic(Intrinsic::Sqrt | Intrinsic::Fabs)), &[a]) => self.lane_by_lane(op, lane, &[a]),
+            (op @ Op::Binary(Add | Sub | Mul | FAdd | FSub | FMul | FDiv), &[a, b]) => {
+                self.lane_by_lane(op, lane, &[a, b])
+            }
+            (op @ (Op::FNeg | Op::Intrinsic(Intrinsic::Sqrt | Intrinsic::Fabs)), &[a]) => {
+                self.lane_by_lane(op, lane, &[a])
+            }
             (Op::Binary(op @ (Shl | LShr | AShr)), &[value, count]) => self.shift(op, value, count, lane),
-            (Op::Binary(SDiv), &[value, Value::Int(_, by @ 2..)]) if by.count_ones() == 1 => self.halve(value, by.ilog2(), lane),
+            (Op::Binary(SDiv), &[value, Value::Int(_, by @ 2..)]) if by.count_ones() == 1 => {
+                self.halve(value, by.ilog2(), lane)
+            }
+            (Op::Intrinsic(Intrinsic::RotateLeft), &[value, Value::Int(ty, count)]) => {
+                let (whole, bits) = (self.whole(value)?, i64::from(ty.bits()));
+                let halves = [
+                    self.with_constant(Shl, whole, count & (bits - 1)),
+                    self.with_constant(LShr, whole, count.wrapping_neg() & (bits - 1)),
+                ];
+                let rotated = self.operation(Op::Binary(Or), ty, &halves);
+                Ok(self.resize(rotated, lane, false))
+            }
             (Op::Cast(op), &[value]) => self.cast(op, value, instruction.ty, lane),
             (Op::Select, &[condition, if_true, if_false]) => {
                 let arms = [self.vector(if_true, lane)?, self.vector(if_false, lane)?];
@@ -229,7 +245,8 @@ impl<'a> Planner<'a, '_> {
             (_, None) => (own, op),
             (BinaryOp::Shl, Some(by)) => (if by < lane.bits().into() { lane } else { own }, op),
             (_, Some(by)) => {
-                let reaching = Type::int((lane.bits() + by as u32).next_power_of_two()).filter(|ty| ty.bits() <= own.bits());
+                let reaching =
+                    Type::int((lane.bits() + by as u32).next_power_of_two()).filter(|ty| ty.bits() <= own.bits());
                 let (exact, signed) = narrowest(self.function, &[value], op == BinaryOp::AShr, (by as u32 + 1).max(16));
                 match reaching.filter(|ty| ty.bits() <= exact.bits()) {
                     Some(width) => (width, BinaryOp::LShr),
@@ -322,7 +339,9 @@ impl<'a> Planner<'a, '_> {
         let width = Type::int(lane.bits()).unwrap_or(lane);
         let mask = self.vector(condition, width)?;
         let truth = match &self.steps[mask].kind {
-            Kind::Operation(Op::Cast(CastOp::SExt), operands) if self.steps[operands[0]].lane == Type::I1 => operands[0],
+            Kind::Operation(Op::Cast(CastOp::SExt), operands) if self.steps[operands[0]].lane == Type::I1 => {
+                operands[0]
+            }
             _ => {
                 let zero = self.push(Kind::Splat(Value::zero(width)), width);
                 self.operation(Op::Compare(Predicate::Slt), Type::I1, &[mask, zero])

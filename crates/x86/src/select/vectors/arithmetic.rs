@@ -3,12 +3,18 @@
 use super::{Selector, by_precision, by_size, lane_bytes};
 use crate::mir::Operand::{self, Immediate};
 use iced_x86::Mnemonic::*;
-use optbook_ir::{BinaryOp, Intrinsic, Op, Type, Value};
+use optbook_ir::{BinaryOp, CastOp, Intrinsic, Op, Type, Value};
 
 impl Selector<'_, '_> {
     pub(super) fn vector_binary(&mut self, op: BinaryOp, ty: Type, mut left: Value, mut right: Value) -> Operand {
         if matches!(op, BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) {
             return self.shift_lanes(op, lane_bytes(ty), left, right);
+        }
+        if op == BinaryOp::Mul && ty.lane() == Type::I32 && self.is_short(left) && self.is_short(right) {
+            // `pmaddwd` adds the products of two neighbouring 16-bit lanes. Zeros in between leave one product.
+            let (left, right, zero) = (self.as_shorts(left), self.as_shorts(right), self.repeated(0, 1));
+            let (left, right) = (self.combine(Punpcklwd, left, zero), self.combine(Punpcklwd, right, zero));
+            return self.combine(Pmaddwd, left, right);
         }
         // The left operand is overwritten, so it had better be the one that is not needed again.
         let is_spent = |value: Value| {
@@ -20,6 +26,26 @@ impl Selector<'_, '_> {
         }
         let (left, right) = (self.in_register(left), self.in_register(right));
         self.lane_by_lane(op, ty, left, right)
+    }
+
+    /// Whether each lane of a vector is known to fit a signed 16-bit number.
+    fn is_short(&self, value: Value) -> bool {
+        let Some(extension) = self.ir.definition(value) else {
+            return value.signed().is_some_and(|number| i16::try_from(number).is_ok());
+        };
+        let from = extension.operands.first().map(|&narrow| self.type_of(narrow).lane());
+        matches!(
+            (extension.op, from),
+            (Op::Cast(CastOp::SExt), Some(Type::I8 | Type::I16)) | (Op::Cast(CastOp::ZExt), Some(Type::I8))
+        )
+    }
+
+    /// Such a vector in 16-bit lanes.
+    fn as_shorts(&mut self, value: Value) -> Operand {
+        let Some(extension) = self.ir.definition(value) else { return self.repeated(value.signed().unwrap_or(0), 2) };
+        let (narrow, bytes) =
+            (self.in_register(extension.operands[0]), lane_bytes(self.type_of(extension.operands[0])));
+        if bytes == 2 { narrow } else { self.widen(narrow, 1, 2, extension.op == Op::Cast(CastOp::SExt)) }
     }
 
     fn lane_by_lane(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Operand {
@@ -54,13 +80,13 @@ impl Selector<'_, '_> {
             2 => self.combine(Pmullw, left, right),
             // `pmuludq` multiplies lanes 0 and 2, so lanes 1 and 3 are moved there for a second go.
             4 => {
-                let (odd_left, odd_right) = (self.shuffle(left, 0xf5), self.shuffle(right, 0xf5));
+                let (odd_left, odd_right) = (self.shuffle(left, 0x31), self.shuffle(right, 0x31));
                 let (odd, even) = (self.combine(Pmuludq, odd_left, odd_right), self.combine(Pmuludq, left, right));
                 let (even, odd) = (self.shuffle(even, 0x08), self.shuffle(odd, 0x08));
                 self.combine(Punpckldq, even, odd)
             }
             _ => {
-                let (high_left, high_right) = (self.shuffle(left, 0xf5), self.shuffle(right, 0xf5));
+                let (high_left, high_right) = (self.shuffle(left, 0x31), self.shuffle(right, 0x31));
                 let (first, second) =
                     (self.combine(Pmuludq, high_left, right), self.combine(Pmuludq, high_right, left));
                 let crossed = self.combine(Paddq, first, second);

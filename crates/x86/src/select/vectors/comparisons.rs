@@ -47,11 +47,11 @@ impl Selector<'_, '_> {
 
     fn resize_mask(&mut self, mut mask: Operand, mut from: u32, to: u32) -> Operand {
         while from < to {
-            mask = self.combine(by_size(from, [Punpcklbw, Punpcklwd, Punpckldq, Punpcklqdq]), mask, mask);
+            mask = self.with_itself(by_size(from, [Punpcklbw, Punpcklwd, Punpckldq, Punpcklqdq]), mask);
             from *= 2;
         }
         while from > to {
-            mask = self.combine(Packsswb, mask, mask);
+            mask = self.with_itself(Packsswb, mask);
             from /= 2;
         }
         mask

@@ -20,7 +20,7 @@ impl Selector<'_, '_> {
     pub(super) fn splat(&mut self, scalar: Value, ty: Type) -> Operand {
         let (mut vector, mut filled) = (self.in_lowest_lane(scalar), ty.lane().bytes());
         while filled < 4 {
-            vector = self.combine(by_size(filled, INTERLEAVE), vector, vector);
+            vector = self.with_itself(by_size(filled, INTERLEAVE), vector);
             filled *= 2;
         }
         self.shuffle(vector, if filled == 4 { 0x00 } else { 0x44 })
@@ -68,7 +68,7 @@ impl Selector<'_, '_> {
         match offset {
             0 => vector,
             4 => self.shuffle(vector, 0x55),
-            8 => self.shuffle(vector, 0xee),
+            8 => self.shuffle(vector, 0x4e),
             _ => self.combine(Psrldq, vector, Immediate(offset.into())),
         }
     }
@@ -108,12 +108,12 @@ impl Selector<'_, '_> {
     }
 
     /// Interleaves each lane with its new upper half.
-    fn widen(&mut self, mut vector: Operand, from: u32, to: u32, signed: bool) -> Operand {
+    pub(super) fn widen(&mut self, mut vector: Operand, from: u32, to: u32, signed: bool) -> Operand {
         let mut bytes = from;
         // Up to 32 bits, a signed lane is copied into the top of its new place and shifted back down.
         if signed && from < 4 {
             while bytes < to.min(4) {
-                vector = self.combine(by_size(bytes, INTERLEAVE), vector, vector);
+                vector = self.with_itself(by_size(bytes, INTERLEAVE), vector);
                 bytes *= 2;
             }
             vector =
@@ -137,12 +137,12 @@ impl Selector<'_, '_> {
             let low_byte = self.repeated(0xff, bytes);
             vector = self.combine(Pand, vector, low_byte);
             for _ in 0..bytes / 2 {
-                vector = self.combine(Packuswb, vector, vector);
+                vector = self.with_itself(Packuswb, vector);
             }
         } else if to == 2 {
             let raised = self.combine(Pslld, vector, Immediate(16));
             let signed = self.combine(Psrad, raised, Immediate(16));
-            vector = self.combine(Packssdw, signed, signed);
+            vector = self.with_itself(Packssdw, signed);
         }
         vector
     }

@@ -101,6 +101,14 @@ impl Selector<'_, '_> {
         result
     }
 
+    /// A copy of `vector`, updated by an instruction with itself.
+    fn with_itself(&mut self, mnemonic: Mnemonic, vector: Operand) -> Operand {
+        let result = self.temporary(WHOLE);
+        self.copy(result, vector);
+        self.update(mnemonic, &[result, result]);
+        result
+    }
+
     /// Rearranges the four 32-bit parts. Two bits of `order` choose each.
     fn shuffle(&mut self, vector: Operand, order: i64) -> Operand {
         self.fresh(Pshufd, &[vector, Operand::Immediate(order)])

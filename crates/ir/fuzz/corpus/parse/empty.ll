@@ -1,0 +1,1 @@
+; The fuzzer adds its finds beside this file.

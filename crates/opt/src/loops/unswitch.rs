@@ -11,7 +11,7 @@ use super::canonical::{Canonical, for_each_loop};
 use super::copies::Template;
 use crate::Context;
 use optbook_base::message;
-use optbook_ir::{CopyMap, Function, Inst, Instruction, Op, Value};
+use optbook_ir::{CopyMap, Function, Inst, Instruction, Op, Type, Value};
 
 /// The size of the largest loop that is doubled.
 const LARGEST: usize = 50;
@@ -19,7 +19,11 @@ const LARGEST: usize = 50;
 pub fn run(function: &mut Function, cx: &mut Context) {
     for_each_loop(function, cx, |function, cx, this| {
         let is_invariant_test = |&inst: &Inst| match (function[inst].op, function[inst].operands.first()) {
-            (Op::Branch | Op::Select, Some(&condition)) => !condition.is_constant() && this.is_invariant(function, condition),
+            (Op::Branch | Op::Select, Some(&condition)) => {
+                function.type_of(condition) == Type::I1
+                    && !condition.is_constant()
+                    && this.is_invariant(function, condition)
+            }
             _ => false,
         };
         if !this.is_innermost() {

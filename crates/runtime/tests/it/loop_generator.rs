@@ -22,6 +22,12 @@ const PRELUDE: &str = "int printf(const char *, ...);
 ARRAY(int, m0) ARRAY(unsigned, m1) ARRAY(long, m2) ARRAY(unsigned long, m3) ARRAY(signed char, m4)
 ARRAY(unsigned char, m5) ARRAY(short, m6) ARRAY(unsigned short, m7) ARRAY(float, m8) ARRAY(double, m9)
 unsigned g;
+/* The counter may step over the bound and go on, since the loop has another way out. */
+__attribute__((noinline)) int steps_over(int *a, int bound) {
+  int found = 0;
+  for (int i = 0; i != bound; i += 2) if (found += 1 + (a[i] & 1), found > 19) break;
+  return found;
+}
 __attribute__((noinline)) unsigned hash(void *p, int n) {
   unsigned h = 0;
   for (int i = 0; i < n; i++) h = h * 31 + ((unsigned char *)p)[i];
@@ -29,9 +35,11 @@ __attribute__((noinline)) unsigned hash(void *p, int n) {
 }
 ";
 
+const FIRST_CALLS: &str = "  fill_m0(); printf(\"%d %d\\n\", steps_over(m0, 5), steps_over(m0, 6));\n";
+
 pub fn program(seed: u64, functions: usize) -> String {
     let mut rng = Rng::with_seed(seed);
-    let (mut text, mut calls) = (PRELUDE.to_string(), String::new());
+    let (mut text, mut calls) = (PRELUDE.to_string(), FIRST_CALLS.to_string());
     for index in 0..functions {
         function(&mut rng, index, &mut text, &mut calls);
     }

@@ -135,7 +135,7 @@ impl Affine {
         Some(self.start.plus(&self.step.product(steps)?))
     }
 
-    /// The same values, one iteration earlier.
+    /// What it is after each iteration's step.
     pub fn advanced(&self) -> Affine {
         Affine { start: self.start.plus(&self.step), step: self.step.clone() }
     }

@@ -34,13 +34,16 @@ impl TripCount {
         let this = induction.this;
         let branch = &function[function.terminator(this.latch)];
         let (Op::Branch, &[Value::Inst(test)]) = (branch.op, &branch.operands[..]) else { return None };
-        let (Op::Compare(predicate), &[left, right]) = (function[test].op, &function[test].operands[..]) else { return None };
+        let (Op::Compare(predicate), &[left, right]) = (function[test].op, &function[test].operands[..]) else {
+            return None;
+        };
         let predicate = match branch.blocks[..] {
             [again, exit] if again == this.header && !this.contains(exit) => predicate,
             [exit, _] if !this.contains(exit) => predicate.inverse(),
             _ => return None,
         };
-        let (predicate, counter, bound) = match (this.is_invariant(function, left), this.is_invariant(function, right)) {
+        let (predicate, counter, bound) = match (this.is_invariant(function, left), this.is_invariant(function, right))
+        {
             (false, true) => (predicate, left, right),
             (true, false) => (predicate.swapped(), right, left),
             _ => return None,
@@ -57,8 +60,16 @@ impl TripCount {
             Eq => false,
             Ne => {
                 let divides = distance.as_number().and_then(|bytes| Value::int(ty, bytes).unsigned());
-                count.constant = divides.filter(|way| way % step.unsigned_abs() == 0).and_then(|way| (way / step.unsigned_abs()).checked_add(1));
-                step.abs() == 1 || count.constant.is_some() || is_exact(Reading::Signed) || is_exact(Reading::Unsigned)
+                count.constant = divides
+                    .filter(|way| way % step.unsigned_abs() == 0)
+                    .and_then(|way| (way / step.unsigned_abs()).checked_add(1));
+                // A counter that stepped over the bound would overflow in the end, unless something else ends the loop.
+                let must_hit = || {
+                    this.only_exit(function).is_some()
+                        && this.insts(function).all(|inst| function[inst].op != Op::Call)
+                        && (is_exact(Reading::Signed) || is_exact(Reading::Unsigned))
+                };
+                step.abs() == 1 || count.constant.is_some() || must_hit()
             }
             _ if matches!(predicate, Slt | Sle | Ult | Ule) != (step > 0) => false,
             _ => (count.is_strict() && step.abs() == 1) || count.has_room() || is_exact(reading_of(predicate)),
@@ -129,7 +140,8 @@ impl TripCount {
             return exact(Sum::number(start as i64)).filter(|_| range(ty, reading).contains(&last));
         }
         // The counter itself, and the counter as it was one step earlier, stay between its two ends.
-        let guarded = self.guarded.as_ref().filter(|guarded| (guarded.reading, self.ty, self.step) == (reading, ty, step))?;
+        let guarded =
+            self.guarded.as_ref().filter(|guarded| (guarded.reading, self.ty, self.step) == (reading, ty, step))?;
         let ahead = wrapping.start.minus(&self.first).wrapped(ty).as_number()?.checked_add(step)?;
         let stops_at_bound = (self.is_strict() && step.abs() == 1) || self.has_room();
         let is_between = (step.min(0)..=step.max(0)).contains(&ahead) && stops_at_bound;
@@ -150,7 +162,8 @@ impl TripCount {
     fn count_constant(&self) -> Option<u64> {
         let reading = Some(reading_of(self.predicate)).filter(|_| self.predicate != Predicate::Ne)?;
         let first = number(Value::int(self.ty, self.first.as_number()?), reading)?;
-        let way = (number(self.bound, reading)? - first) * i128::from(self.step.signum()) - i128::from(self.is_strict());
+        let way =
+            (number(self.bound, reading)? - first) * i128::from(self.step.signum()) - i128::from(self.is_strict());
         u64::try_from(if way < 0 { 1 } else { way / i128::from(self.step.abs()) + 2 }).ok()
     }
 
@@ -177,10 +190,15 @@ impl TripCount {
         // The step from there to the first test must not wrap around either.
         let steps_safely = (self.is_strict() && self.step.abs() == 1)
             || self.has_room()
-            || number(before_first, reading).is_some_and(|at| range(self.ty, reading).contains(&(at + i128::from(self.step))))
-            || induction.read(function, self.counter, reading).zip(induction.read(function, before_first, reading)).is_some_and(|(counter, before)| {
-                (self.ty.bits() < 64 || self.follows_phi(function, induction)) && counter.start.minus(&before.start).as_number() == Some(self.step)
-            });
+            || number(before_first, reading)
+                .is_some_and(|at| range(self.ty, reading).contains(&(at + i128::from(self.step))))
+            || induction
+                .read(function, self.counter, reading)
+                .zip(induction.read(function, before_first, reading))
+                .is_some_and(|(counter, before)| {
+                    (self.ty.bits() < 64 || self.follows_phi(function, induction))
+                        && counter.start.minus(&before.start).as_number() == Some(self.step)
+                });
         let exact = |value| Some(induction.read(function, value, reading)?.start);
         steps_safely.then_some(Guarded { reading, before_first: exact(before_first)?, bound: exact(self.bound)? })
     }

@@ -1,0 +1,5 @@
+//! The IR's tests.
+
+mod errors;
+mod loops;
+mod text;

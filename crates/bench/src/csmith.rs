@@ -128,8 +128,10 @@ fn try_flags(source: &File, flags: &[String], expected: &Behaviour) -> Result<()
     let (mut flags, profile) = (flags.to_vec(), tempfile::NamedTempFile::new()?);
     if let Some(bare) = flags.iter().position(|flag| flag == "-fprofile-use") {
         flags.remove(bare);
-        let recipe = Recipe { files: vec![source.clone()], flags: flags.clone(), host_files: true, ..Recipe::default() };
-        let training = Experiment { recipe, wanted: Wanted { profile: true, ..Wanted::default() }, ..Experiment::default() };
+        let recipe =
+            Recipe { files: vec![source.clone()], flags: flags.clone(), host_files: true, ..Recipe::default() };
+        let training =
+            Experiment { recipe, wanted: Wanted { profile: true, ..Wanted::default() }, ..Experiment::default() };
         std::fs::write(&profile, optbook_lab::run(&training)?.profile.unwrap_or_default())?;
         flags.push(format!("-fprofile-use={}", profile.path().display()));
     }
@@ -142,7 +144,8 @@ fn try_flags(source: &File, flags: &[String], expected: &Behaviour) -> Result<()
 /// Bisects the pipeline for a pass before which the program is right, and after which it is wrong.
 fn first_wrong_step(source: &File, flags: &[String], expected: &Behaviour) -> String {
     // Each stage of -flto has its own steps, so one count cannot stop them both.
-    let flags: Vec<String> = flags.iter().filter(|flag| *flag != "-flto" && *flag != "-fprofile-use").cloned().collect();
+    let flags: Vec<String> =
+        flags.iter().filter(|flag| *flag != "-flto" && *flag != "-fprofile-use").cloned().collect();
     let passes = Options::parse(&flags).map(|options| optbook_opt::pipeline(&options.optimizer)).unwrap_or_default();
     let is_right = |&steps: &usize| {
         try_flags(source, &[&flags[..], &[format!("-fstop-after={steps}")]].concat(), expected).is_ok()

@@ -130,7 +130,7 @@ fn make(compiler: &mut Compiler, file: &File) -> Result<Option<(&'static str, Ve
     Ok(match (options.goal, compiler.translate(file)?) {
         (Goal::Checked, _) => None,
         (Goal::Assembly, Part::Ir(mut module, stage)) => {
-            compiler.optimize(&mut module, stage, &mut |_, _| {});
+            compiler.optimize(&mut module, stage, None);
             let syntax = if options.intel_syntax { Syntax::Intel } else { Syntax::Att };
             Some(match options.emit_llvm {
                 true => ("ll", optbook_ir::text::print(&module).into()),

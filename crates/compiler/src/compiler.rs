@@ -6,7 +6,7 @@ use optbook_asm::{EncodeOptions, Listing, Unit};
 use optbook_base::{Diagnostic, Severity, Symbol};
 use optbook_front::preprocess::{self, Preprocessed};
 use optbook_ir::Module;
-use optbook_opt::{Level, Settings, Stage, Step};
+use optbook_opt::{Level, Observer, Settings, Stage};
 use std::sync::Arc;
 
 pub struct Compiler<'a> {
@@ -65,7 +65,7 @@ impl<'a> Compiler<'a> {
             "s" => {
                 let source = self.source(file)?;
                 let unit = self.assemble(&source, false)?;
- return self.encode(&unit, None).map(Part::Object);
+                return self.encode(&unit, None).map(Part::Object);
             }
             "o" | "a" => return Ok(Part::Object(Object { file: file.clone(), listing: None })),
             _ => {
@@ -131,7 +131,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// `observer` sees the module after each pass.
-    pub fn optimize(&mut self, module: &mut Module, stage: Stage, observer: &mut dyn FnMut(Step, &Module)) {
+    pub fn optimize(&mut self, module: &mut Module, stage: Stage, observer: Option<Observer>) {
         let mut settings = Settings { stage, ..self.options.optimizer.clone() };
         // By link time, each file's counts are in its IR.
         if let Some(profile) = settings.profile.take().filter(|_| stage != Stage::Link) {
@@ -172,7 +172,7 @@ impl<'a> Compiler<'a> {
         match part {
             Part::Object(object) => Ok(object),
             Part::Ir(mut module, stage) => {
-                self.optimize(&mut module, stage, &mut |_, _| {});
+                self.optimize(&mut module, stage, None);
                 self.object(&module, stage)
             }
         }

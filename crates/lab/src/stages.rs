@@ -29,19 +29,18 @@ pub fn optimize(
         BTreeMap::from([(0, Step { name: "source", description, remarks: Vec::new(), changed: Vec::new() })]);
     for (index, part) in parts.iter_mut().enumerate() {
         let Part::Ir(module, stage) = part else { continue };
-        compiler.optimize(module, *stage, &mut |seen, module| {
-            if link.is_some() {
-                let new = || Step {
-                    name: seen.pass.name,
-                    description: (seen.pass.description)(),
-                    remarks: Vec::new(),
-                    changed: Vec::new(),
-                };
-                let step = steps.entry(seen.number).or_insert_with(new);
-                step.remarks.extend(seen.remarks.iter().filter(|remark| harness::is_not_about_it(remark)).cloned());
-                step.changed.extend(seen.changed.then(|| (index, module.clone())));
-            }
-        });
+        let mut observer = |seen: optbook_opt::Step, module: &Module| {
+            let new = || Step {
+                name: seen.pass.name,
+                description: (seen.pass.description)(),
+                remarks: Vec::new(),
+                changed: Vec::new(),
+            };
+            let step = steps.entry(seen.number).or_insert_with(new);
+            step.remarks.extend(seen.remarks.iter().filter(|remark| harness::is_not_about_it(remark)).cloned());
+            step.changed.extend(seen.changed.then(|| (index, module.clone())));
+        };
+        compiler.optimize(module, *stage, link.map(|_| &mut observer as optbook_opt::Observer));
     }
     let Some(link) = link else { return Ok(Vec::new()) };
     let mut stages: Vec<(Pass, Image)> = Vec::new();

@@ -4,7 +4,7 @@ use crate::{Remarks, Settings};
 use optbook_ir::Function;
 use optbook_ir::analysis::{Aliases, Dominators, Facts};
 use std::any::Any;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub struct Context<'a> {
     pub settings: &'a Settings,
@@ -17,11 +17,11 @@ pub struct Context<'a> {
 #[derive(Default)]
 pub(crate) struct Cache {
     cfg_revision: u32,
-    analyses: Vec<Rc<dyn Any>>,
+    analyses: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn dominators(&mut self, function: &Function) -> Rc<Dominators> {
+    pub fn dominators(&mut self, function: &Function) -> Arc<Dominators> {
         self.cached(function, |_| Dominators::compute(function))
     }
 
@@ -30,12 +30,16 @@ impl<'a> Context<'a> {
     }
 
     /// The analysis of type `T`, which must depend on nothing but the function's blocks and edges.
-    pub fn cached<T: Any>(&mut self, function: &Function, compute: impl FnOnce(&mut Self) -> T) -> Rc<T> {
+    pub fn cached<T: Any + Send + Sync>(
+        &mut self,
+        function: &Function,
+        compute: impl FnOnce(&mut Self) -> T,
+    ) -> Arc<T> {
         if std::mem::replace(&mut self.cache.cfg_revision, function.cfg_revision()) != function.cfg_revision() {
             self.cache.analyses.clear();
         }
         self.cache.analyses.iter().find_map(|analysis| analysis.clone().downcast().ok()).unwrap_or_else(|| {
-            let analysis = Rc::new(compute(self));
+            let analysis = Arc::new(compute(self));
             self.cache.analyses.push(analysis.clone());
             analysis
         })

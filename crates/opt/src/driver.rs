@@ -1,4 +1,4 @@
-//! Runs a pipeline, one pass over the whole module at a time.
+//! Runs a pipeline. Each step is one pass over the whole module.
 
 use crate::calls::globaldce::symbols_in;
 use crate::context::Cache;
@@ -7,7 +7,16 @@ use crate::{Context, Pass, Remarks, Settings, pipeline};
 use optbook_base::{Remark, Symbol};
 use optbook_ir::analysis::{Facts, Summaries};
 use optbook_ir::{Function, Module};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+/// From this many instructions on, a module's functions are optimized side by side. The result is the same.
+const WORTH_THREADS: usize = 8000;
+
+/// With stacks as large as a main thread's.
+static THREADS: LazyLock<Option<rayon::ThreadPool>> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build().ok());
 
 /// One pass of the pipeline, just run.
 #[derive(Clone, Copy)]
@@ -20,17 +29,27 @@ pub struct Step<'a> {
     pub remarks: &'a [Remark],
 }
 
-/// Optimizes a module. `observer` sees it after each step, when it is always fit for the back end.
-pub fn optimize(module: &mut Module, settings: &Settings, observer: &mut dyn FnMut(Step, &Module)) -> Vec<Remark> {
+/// Sees the module after a step, when it is always fit for the back end.
+pub type Observer<'a> = &'a mut dyn FnMut(Step, &Module);
+
+pub fn optimize(module: &mut Module, settings: &Settings, mut observer: Option<Observer>) -> Vec<Remark> {
     let mut driver =
         Driver { settings, remarks: Remarks::new(settings.remarks), summaries: None, history: FxHashMap::default() };
-    for (pass, number) in pipeline(settings).into_iter().take(settings.stop_after.unwrap_or(usize::MAX)).zip(1..) {
-        let (name, said_before) = (Symbol::from(pass.name), driver.remarks.so_far().len());
+    let mut passes = pipeline(settings);
+    passes.truncate(settings.stop_after.unwrap_or(usize::MAX));
+    // If no one looks in between, a function goes through a whole row of passes while it is still in the cache.
+    let is_watched = observer.is_some() || settings.verify || settings.remarks;
+    let go_together =
+        |a: &&Pass, b: &&Pass| !is_watched && matches!((a.run, b.run), (Run::Function(_), Run::Function(_)));
+    let mut number = 0;
+    for row in passes.chunk_by(go_together) {
+        let (pass, name, said_before) = (row[0], Symbol::from(row[0].name), driver.remarks.so_far().len());
         driver.remarks.pass = name;
         module.functions.values_mut().for_each(|function| function.current_pass = Some(name));
-        let mut changed = number == 1 && remove_unreachable_blocks(module);
+        let mut changed = number == 0 && remove_unreachable_blocks(module);
+        number += row.len();
         changed |= match pass.run {
-            Run::Function(run) => driver.run_on_functions(module, name, run),
+            Run::Function(_) => driver.run_on_functions(module, row),
             Run::Module(run) => driver.run_on_module(module, run),
             Run::Summarize => driver.summarize(module),
         };
@@ -39,7 +58,9 @@ pub fn optimize(module: &mut Module, settings: &Settings, observer: &mut dyn FnM
         {
             panic!("step {number}, `{name}`, broke the IR: {fault}");
         }
-        observer(Step { number, pass, changed, remarks: &driver.remarks.so_far()[said_before..] }, module);
+        if let Some(observer) = &mut observer {
+            observer(Step { number, pass, changed, remarks: &driver.remarks.so_far()[said_before..] }, module);
+        }
     }
     module.functions.values_mut().for_each(|function| function.current_pass = None);
     driver.remarks.finish()
@@ -67,20 +88,40 @@ struct History {
 }
 
 impl Driver<'_> {
-    fn run_on_functions(&mut self, module: &mut Module, pass: Symbol, run: fn(&mut Function, &mut Context)) -> bool {
-        let summaries = self.summaries.get_or_insert_with(|| Summaries::declared(module, !self.settings.no_builtin));
+    fn run_on_functions(&mut self, module: &mut Module, row: &[&Pass]) -> bool {
+        let settings = self.settings;
+        let summaries = self.summaries.get_or_insert_with(|| Summaries::declared(module, !settings.no_builtin));
         let facts = Facts { globals: &module.globals, summaries };
-        let mut changed = false;
-        for function in module.functions.values_mut().filter(|function| function.has_body()) {
-            let History { cache, left_at } = self.history.entry(function.name).or_default();
+        let row: Vec<(Symbol, Run)> = row.iter().map(|pass| (pass.name.into(), pass.run)).collect();
+        let definitions = module.functions.values_mut().filter(|function| function.has_body());
+        let mut jobs: Vec<_> = definitions
+            .map(|function| {
+                (self.history.remove(&function.name).unwrap_or_default(), Remarks::new(settings.remarks), function)
+            })
+            .collect();
+        let work = |(History { cache, left_at }, remarks, function): &mut (History, Remarks, &mut Function)| {
             let before = function.revision();
-            if left_at.get(&pass) != Some(&before) {
-                run(function, &mut Context { settings: self.settings, facts, remarks: &mut self.remarks, cache });
-                left_at.insert(pass, function.revision());
-                changed |= function.revision() != before;
+            for &(name, run) in &row {
+                if let Run::Function(run) = run
+                    && left_at.get(&name) != Some(&function.revision())
+                {
+                    (function.current_pass, remarks.pass) = (Some(name), name);
+                    run(function, &mut Context { settings, facts, remarks, cache });
+                    left_at.insert(name, function.revision());
+                }
             }
+            usize::from(function.revision() != before)
+        };
+        let size: usize = jobs.iter().map(|(.., function)| function.inst_capacity()).sum();
+        let changed: usize = match (jobs.len() > 1 && size >= WORTH_THREADS).then(|| THREADS.as_ref()).flatten() {
+            Some(threads) => threads.install(|| jobs.par_iter_mut().with_max_len(4).map(work).sum()),
+            None => jobs.iter_mut().map(work).sum(),
+        };
+        for (history, remarks, function) in jobs {
+            self.history.insert(function.name, history);
+            self.remarks.absorb(remarks);
         }
-        changed
+        changed > 0
     }
 
     fn run_on_module(&mut self, module: &mut Module, run: fn(&mut Module, &Settings, &mut Remarks) -> bool) -> bool {

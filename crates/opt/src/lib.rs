@@ -14,7 +14,7 @@ mod settings;
 mod values;
 
 pub use context::Context;
-pub use driver::{Step, optimize};
+pub use driver::{Observer, Step, optimize};
 pub use merge::merge;
 pub use passes::{PASSES, Pass};
 pub use pipeline::pipeline;

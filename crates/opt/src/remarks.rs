@@ -38,10 +38,17 @@ impl Remarks {
         message: impl FnOnce() -> Message,
     ) {
         if self.wanted {
-            let remark = Remark { pass: self.pass, outcome, kind: kind.into(), function, place, message: message() };
-            if self.listed.insert(remark.clone()) {
-                self.list.push(remark);
-            }
+            self.push(Remark { pass: self.pass, outcome, kind: kind.into(), function, place, message: message() });
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, other: Remarks) {
+        other.list.into_iter().for_each(|remark| self.push(remark));
+    }
+
+    fn push(&mut self, remark: Remark) {
+        if self.listed.insert(remark.clone()) {
+            self.list.push(remark);
         }
     }
 

@@ -307,9 +307,9 @@ impl Options {
             variants = defaults;
         }
         let flags = variants.last().map(|variant| variant.flags.clone()).unwrap_or_default();
-        let peers =
+        let peers: Option<Vec<_>> =
             self.parsed("peers", |list| split_list(list).iter().map(|word| one_of("peer", word, &PEERS)).collect());
-        for peer in peers.unwrap_or_else(Vec::new) {
+        for peer in peers.unwrap_or_default() {
             variants.push(Variant { name: peer.into(), peer: Some(peer), flags: flags.clone(), ..Variant::default() });
         }
         let common_flags = self.parsed("flags", split_flags).unwrap_or_default();

@@ -38,7 +38,8 @@ struct Bench {
 type Peer<'a> = Option<(&'a str, f64)>;
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let binaries = std::path::absolute(arguments.binaries.clone().unwrap_or(std::env::current_exe()?.with_file_name("")))?;
+    let binaries =
+        std::path::absolute(arguments.binaries.clone().unwrap_or(std::env::current_exe()?.with_file_name("")))?;
     let mut bench = Bench { binaries, folder: tempfile::tempdir()?, runs: arguments.runs, rows: Vec::new() };
     for scale in [1, 10] {
         programs::measure(&mut bench, scale)?;
@@ -85,8 +86,15 @@ impl Bench {
 
     fn add(&mut self, command: &str, input: &str, cost: Cost, peer: Peer) {
         let (ours, memory) = (cost.milliseconds, Some(cost.mebibytes).filter(|&peak| peak > 0.0));
-        let mut row = vec![format!("`{command}`"), input.into(), format!("{ours:.1}"), memory.map(|peak| format!("{peak:.0}")).unwrap_or_default()];
-        row.extend(peer.map_or_else(Default::default, |(name, theirs)| [name.into(), format!("{theirs:.0}"), format!("{:.1}", theirs / ours)]));
+        let mut row = vec![
+            format!("`{command}`"),
+            input.into(),
+            format!("{ours:.1}"),
+            memory.map(|peak| format!("{peak:.0}")).unwrap_or_default(),
+        ];
+        row.extend(peer.map_or_else(Default::default, |(name, theirs)| {
+            [name.into(), format!("{theirs:.0}"), format!("{:.1}", theirs / ours)]
+        }));
         self.rows.push(row);
     }
 }

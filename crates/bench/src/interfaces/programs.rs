@@ -35,7 +35,12 @@ pub fn measure(bench: &mut Bench, scale: usize) -> Result<()> {
     let peers = ["-O0", "-O1", "-O2", "-O3"].map(|level| bench.counted_by_peers("stages.c", level));
     let peers = peers.into_iter().collect::<Result<Vec<f64>>>()?;
     bench.add("run -O2", &input, bench.cost("optbook run -O2 stages.c")?, Some(("gcc, cachegrind", peers[2])));
-    bench.add("compare", &input, bench.cost("optbook compare stages.c")?, Some(("gcc, cachegrind", peers.iter().sum())));
+    bench.add(
+        "compare",
+        &input,
+        bench.cost("optbook compare stages.c")?,
+        Some(("gcc, cachegrind", peers.iter().sum())),
+    );
     bench.add("trace -O2", &input, bench.cost("optbook trace -O2 stages.c")?, None);
 
     let entry = |index| format!("int f{index}(int x) {{ return x * {index} + total; }}\ntotal += f{index}(2) % 5\n");

@@ -165,7 +165,9 @@ fn has_vector_form(function: &Function, instruction: &Instruction, given: &[Type
         Op::Phi | Op::Select | Op::Binary(And | Or | Xor) | Op::Cast(CastOp::SExt | CastOp::ZExt) => true,
         Op::Compare(_) | Op::FCompare(_) => first.lane() != Type::I1,
         _ if on_truths => false,
-        Op::Binary(Shl | LShr | AShr) => function.definition(instruction.operands[1]).is_none_or(|count| count.op == Op::Splat),
+        Op::Binary(Shl | LShr | AShr) => {
+            function.definition(instruction.operands[1]).is_none_or(|count| count.op == Op::Splat)
+        }
         Op::Binary(op) => !op.is_division(),
         Op::Cast(CastOp::SiToFp | CastOp::FpToSi) => [ty.lane(), first.lane()].contains(&Type::I32),
         Op::Cast(op) => !matches!(op, CastOp::UiToFp | CastOp::FpToUi),

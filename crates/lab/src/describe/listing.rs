@@ -157,7 +157,8 @@ impl<'a> Lister<'a> {
 fn constant(code: &CodeMap, instruction: &Instruction) -> Option<String> {
     let (address, size) = (instruction.ip_rel_memory_address(), instruction.memory_size());
     let is_number = instruction.is_ip_rel_memory_operand() && matches!(size, MemorySize::Float32 | MemorySize::Float64);
-    let bytes = code.executable.bytes_from(address).filter(|_| is_number && code.executable.symbol_at(address).is_none())?;
+    let bytes =
+        code.executable.bytes_from(address).filter(|_| is_number && code.executable.symbol_at(address).is_none())?;
     bytes.get(..size.size()).map(crate::value::real)
 }
 

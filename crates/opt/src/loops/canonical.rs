@@ -14,7 +14,7 @@ use optbook_ir::analysis::{Dominators, Loop, Loops};
 use optbook_ir::{Block, Function, Inst, Op, Position, SsaUpdater, Use, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A pass changes the blocks of at most this many loops that lie inside one another.
 const ROUNDS: usize = 12;
@@ -71,7 +71,7 @@ pub fn for_each_loop(
 struct IsCanonical;
 
 /// Makes the loops canonical and returns them, if there are any.
-pub fn canonical_loops(function: &mut Function, cx: &mut Context) -> Option<(Rc<Dominators>, Rc<Loops>)> {
+pub fn canonical_loops(function: &mut Function, cx: &mut Context) -> Option<(Arc<Dominators>, Arc<Loops>)> {
     function.next_block(function.entry())?;
     loop {
         let dominators = cx.dominators(function);

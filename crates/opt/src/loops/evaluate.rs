@@ -62,7 +62,8 @@ fn interpret(
         known.extend(chosen);
         for inst in function.insts(block).skip(phis) {
             let instruction = &function[inst];
-            let operands: SmallVec<[Value; 3]> = instruction.operands.iter().map(|&value| current(known, value)).collect();
+            let operands: SmallVec<[Value; 3]> =
+                instruction.operands.iter().map(|&value| current(known, value)).collect();
             let result = match (instruction.op, &operands[..]) {
                 (Op::Jump, _) => {
                     (from, block) = (block, instruction.blocks[0]);

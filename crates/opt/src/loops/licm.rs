@@ -124,15 +124,17 @@ fn explain(function: &Function, inst: Inst, obstacle: Obstacle, cx: &mut Context
         Obstacle::MayAlias(writer) => cx.remarks.refused(function, place, "may-alias", || {
             let line = function[writer].origin.place.line;
             match function[writer].op {
-                Op::Store(_) => message!("not moved out of the loop: the store on line {line} may change it", line = line),
+                Op::Store(_) => {
+                    message!("not moved out of the loop: the store on line {line} may change it", line = line)
+                }
                 _ => message!("not moved out of the loop: the call on line {line} may change it", line = line),
             }
         }),
         Obstacle::MayTrap => cx.remarks.refused(function, place, "may-trap", || {
             message!("not moved out of the loop: it may trap, and the loop does not always run it")
         }),
-        Obstacle::Volatile => cx.remarks.refused(function, place, "volatile", || {
-            message!("not moved out of the loop: it is `volatile`")
-        }),
+        Obstacle::Volatile => {
+            cx.remarks.refused(function, place, "volatile", || message!("not moved out of the loop: it is `volatile`"))
+        }
     }
 }

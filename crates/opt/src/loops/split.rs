@@ -66,7 +66,13 @@ impl<'a> Split<'a> {
     }
 
     /// What an induction variable of the old loop holds after the new loop has finished, less `back` iterations.
-    pub fn value_after(&self, function: &mut Function, induction: &Induction, value: Value, back: i64) -> Option<Value> {
+    pub fn value_after(
+        &self,
+        function: &mut Function,
+        induction: &Induction,
+        value: Value,
+        back: i64,
+    ) -> Option<Value> {
         let steps = Sum::of(self.rounded).plus(&Sum::number(-back));
         let sum = induction.affine(function, value)?.after(&steps)?;
         Some(Expander::at(Position::End(self.after), self.origin).value(function, &sum, function.type_of(value)))

@@ -15,7 +15,8 @@ use optbook_ir::{BinaryOp, CastOp, Flags, Function, Inst, Op, Position, Type, Va
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     for_each_loop(function, cx, |function, cx, this| {
-        let narrow = function.phis(this.header).filter(|&phi| matches!(function[phi].ty, Type::I8 | Type::I16 | Type::I32));
+        let narrow =
+            function.phis(this.header).filter(|&phi| matches!(function[phi].ty, Type::I8 | Type::I16 | Type::I32));
         let extended: Vec<(Inst, Inst, Reading)> = narrow
             .filter_map(|phi| {
                 let next = this.next(function, phi).inst().filter(|&next| function[next].op != Op::Phi)?;
@@ -69,7 +70,9 @@ fn widen(function: &mut Function, induction: &Induction, [phi, next]: [Inst; 2],
     function.add_incoming(wide, this.preheader, start);
     function.add_incoming(wide, this.latch, wide_next);
 
-    for (narrow, wide, position) in [(next, wide_next, Position::Before(next)), (phi, wide.into(), Position::AfterPhis(this.header))] {
+    for (narrow, wide, position) in
+        [(next, wide_next, Position::Before(next)), (phi, wide.into(), Position::AfterPhis(this.header))]
+    {
         // Extending the old counter gives just the new one.
         for user in function.users(narrow).collect::<Vec<_>>() {
             if extension(function, user) == Some(reading) {

@@ -18,14 +18,18 @@ fn each_pass_does_its_job_and_no_more() {
         let steps = settings.passes.as_ref().unwrap().len();
         let mut module = translate(name, &text);
         let (mut before, mut remarks) = (module.clone(), String::new());
-        optimize(&mut module, &settings, &mut |step, module| {
-            if step.number < steps {
-                return before = module.clone();
-            }
-            for remark in step.remarks {
-                writeln!(remarks, "; line {}, {}: {}", remark.place.line, remark.kind, remark.message).unwrap();
-            }
-        });
+        optimize(
+            &mut module,
+            &settings,
+            Some(&mut |step, module| {
+                if step.number < steps {
+                    return before = module.clone();
+                }
+                for remark in step.remarks {
+                    writeln!(remarks, "; line {}, {}: {}", remark.place.line, remark.kind, remark.message).unwrap();
+                }
+            }),
+        );
         faults.extend(surprises(&before, &module).map(|fault| format!("{name}: {fault}")));
         assert_llvm_accepts(&print(&module), name);
         module

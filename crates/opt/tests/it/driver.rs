@@ -47,9 +47,11 @@ fn constant_p_is_decided_after_inlining() {
 #[test]
 fn stopping_after_a_step_gives_what_the_observer_saw() {
     let mut seen = Vec::new();
-    optimize(&mut translate("test.c", ALLOCATOR), &at(Level::O2), &mut |step, module| {
-        seen.push((step.changed, print(module)))
-    });
+    optimize(
+        &mut translate("test.c", ALLOCATOR),
+        &at(Level::O2),
+        Some(&mut |step, module| seen.push((step.changed, print(module)))),
+    );
     assert_eq!(seen.len(), pipeline(&at(Level::O2)).len());
     for (index, (changed, text)) in seen.iter().enumerate().skip(1) {
         assert_eq!(&print(&optimized(ALLOCATOR, &Settings { stop_after: Some(index + 1), ..at(Level::O2) })), text);

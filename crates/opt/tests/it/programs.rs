@@ -10,11 +10,15 @@ fn check(level: Level, every_step: bool) {
         let name = path.to_str().unwrap();
         let mut module = translate(name, &std::fs::read_to_string(&path).unwrap());
         let original = print(&module);
-        optimize(&mut module, &at(level), &mut |step, module| {
-            if step.changed && every_step {
-                assert_llvm_accepts(&print(module), &format!("{name} after {}", step.pass.name));
-            }
-        });
+        optimize(
+            &mut module,
+            &at(level),
+            Some(&mut |step, module| {
+                if step.changed && every_step {
+                    assert_llvm_accepts(&print(module), &format!("{name} after {}", step.pass.name));
+                }
+            }),
+        );
         // The IR passes arguments as x86-64 Linux does.
         if cfg!(all(target_arch = "x86_64", target_os = "linux")) {
             let [expected, found] = [original, print(&module)].map(|text| llvm("lli-19", &["-O0"], &text));

@@ -54,7 +54,7 @@ pub fn passes(names: &str) -> Settings {
 }
 
 pub fn run(module: &mut Module, settings: &Settings) -> Vec<Remark> {
-    optimize(module, settings, &mut |_, _| {})
+    optimize(module, settings, None)
 }
 
 /// The functions that `name` calls directly.

@@ -2,7 +2,7 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 mod library;
-mod native;
-mod programs;
 mod loop_generator;
 mod loops;
+mod native;
+mod programs;

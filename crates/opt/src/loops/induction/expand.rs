@@ -29,7 +29,9 @@ impl<'a> Expander<'a> {
     pub fn value(&mut self, function: &mut Function, sum: &Sum, ty: Type) -> Value {
         let mut terms = sum.wrapped(ty).terms;
         // Terms that change least often are added up first, and negative ones last.
-        let depth = |atom: Atom| self.nest.zip(atom.value.inst()).map_or(0, |(nest, inst)| nest.loops.depth(function.block_of(inst)));
+        let depth = |atom: Atom| {
+            self.nest.zip(atom.value.inst()).map_or(0, |(nest, inst)| nest.loops.depth(function.block_of(inst)))
+        };
         terms.sort_by_key(|&((first, second), times)| (times < 0, depth(first).max(second.map_or(0, depth))));
         let is_base = |&((atom, second), times): &(Product, i64)| {
             times == 1 && second.is_none() && function.type_of(atom.value) == Type::Ptr
@@ -116,18 +118,22 @@ impl<'a> Expander<'a> {
         match (op, left, right) {
             (BinaryOp::Add | BinaryOp::Sub | BinaryOp::LShr, value, Value::Int(_, 0)) => value,
             (BinaryOp::Add, Value::Int(_, 0), value) => value,
-            (BinaryOp::Add, Value::Int(..), _) => self.emit(function, Op::Binary(op), function.type_of(left), &[right, left]),
+            (BinaryOp::Add, Value::Int(..), _) => {
+                self.emit(function, Op::Binary(op), function.type_of(left), &[right, left])
+            }
             _ => self.emit(function, Op::Binary(op), function.type_of(left), &[left, right]),
         }
     }
 
     pub fn emit(&mut self, function: &mut Function, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let earlier = || self.made.iter().rev().take(64).find(|made| (made.0, made.1, &made.2[..]) == (op, ty, operands));
+        let earlier =
+            || self.made.iter().rev().take(64).find(|made| (made.0, made.1, &made.2[..]) == (op, ty, operands));
         if let Some(value) = fold::operation(op, ty, operands).or_else(|| earlier().map(|made| made.3)) {
             return value;
         }
         let mut position = self.position;
-        let around = |this: &Canonical<'a>| Canonical::of(function, this.loops, this.dominators, this.loops.parent(this.id)?);
+        let around =
+            |this: &Canonical<'a>| Canonical::of(function, this.loops, this.dominators, this.loops.parent(this.id)?);
         for outer in std::iter::successors(self.nest.as_ref().and_then(around), around) {
             if !operands.iter().all(|&operand| outer.is_invariant(function, operand)) {
                 break;

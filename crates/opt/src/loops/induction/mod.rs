@@ -44,7 +44,9 @@ impl<'a> Induction<'a> {
         let mut induction = Induction { this, trip_count: None, known: RefCell::default(), depth: Cell::new(0) };
         induction.trip_count = TripCount::of(function, &induction);
         // What could not be shown before may follow from the trip count.
-        induction.known.get_mut().retain(|&(_, reading), answer| answer.is_some() || reading == Reading::Wrapping && induction.trip_count.is_none());
+        induction.known.get_mut().retain(|&(_, reading), answer| {
+            answer.is_some() || reading == Reading::Wrapping && induction.trip_count.is_none()
+        });
         induction
     }
 
@@ -105,10 +107,13 @@ impl<'a> Induction<'a> {
             Op::Binary(BinaryOp::Sub) => Some(operand(0, reading)?.plus_times(&operand(1, reading)?, -1)),
             Op::Binary(BinaryOp::Mul) => operand(0, reading)?.product(&operand(1, reading)?),
             Op::Binary(BinaryOp::Shl) => {
-                let count = instruction.operands[1].unsigned().filter(|&count| count < instruction.ty.bits().min(63).into())?;
+                let count =
+                    instruction.operands[1].unsigned().filter(|&count| count < instruction.ty.bits().min(63).into())?;
                 Some(Affine::default().plus_times(&operand(0, reading)?, 1 << count))
             }
-            Op::PtrAdd { scale } => Some(operand(0, reading)?.plus_times(&operand(1, Reading::Wrapping)?, scale.into())),
+            Op::PtrAdd { scale } => {
+                Some(operand(0, reading)?.plus_times(&operand(1, Reading::Wrapping)?, scale.into()))
+            }
             _ => None,
         }
     }

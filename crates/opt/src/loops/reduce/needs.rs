@@ -36,7 +36,8 @@ pub struct Need {
 pub fn collect(function: &Function, induction: &Induction) -> Option<Needs> {
     let this = induction.this;
     let own_insts = || this.blocks().iter().filter(|&&block| this.owns(block)).flat_map(|&block| function.insts(block));
-    let evolution_of = |inst: Inst| Some((inst, induction.affine(function, inst.into()).filter(|found| !found.step.is_zero())?));
+    let evolution_of =
+        |inst: Inst| Some((inst, induction.affine(function, inst.into()).filter(|found| !found.step.is_zero())?));
     let moving: OrderedMap<Inst, Affine> = own_insts().filter_map(evolution_of).collect();
     let test = induction.trip_count().map(|count| count.test);
     let test = test.filter(|&test| function.uses(test).len() == 1 && this.owns(function.block_of(test)));
@@ -44,7 +45,8 @@ pub fn collect(function: &Function, induction: &Induction) -> Option<Needs> {
     for (&inst, evolution) in &moving {
         let (ty, origin) = (function[inst].ty, function[inst].origin);
         let evolution = Affine { start: evolution.start.wrapped(ty), step: evolution.step.wrapped(ty) };
-        let need = |is_address, weight, uses| Need { evolution: evolution.clone(), ty, is_address, weight, origin, uses };
+        let need =
+            |is_address, weight, uses| Need { evolution: evolution.clone(), ty, is_address, weight, origin, uses };
         let mut as_value = need(false, 0.0, Vec::new());
         for &used in function.uses(inst).iter().filter(|used| !moving.contains_key(&used.user)) {
             let (user, block) = (&function[used.user], block_of_use(function, used));
@@ -54,7 +56,8 @@ pub fn collect(function: &Function, induction: &Induction) -> Option<Needs> {
                 true => SOMETIMES,
                 false => RARELY,
             };
-            let is_address = matches!((user.op, used.operand), (Op::Load(_), 0) | (Op::Store(_), 1)) && this.owns(block);
+            let is_address =
+                matches!((user.op, used.operand), (Op::Load(_), 0) | (Op::Store(_), 1)) && this.owns(block);
             if user.op.is_pure() && function.uses(used.user).is_empty() {
                 continue;
             } else if Some(used.user) == test {
@@ -85,7 +88,9 @@ pub fn collect(function: &Function, induction: &Induction) -> Option<Needs> {
             }
             _ => {}
         }
-        held.extend(instruction.operands.iter().filter(|&&value| !value.is_constant() && this.is_invariant(function, value)));
+        held.extend(
+            instruction.operands.iter().filter(|&&value| !value.is_constant() && this.is_invariant(function, value)),
+        );
     }
     held.retain(|&value| function.type_of(value).is_int() || function.type_of(value) == Type::Ptr);
     needs.spare_registers = if this.is_innermost() { available } else { 4 } - held.len() as i32;

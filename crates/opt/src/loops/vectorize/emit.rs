@@ -44,12 +44,15 @@ pub fn emit(function: &mut Function, induction: &Induction, end: (&TripCount, Bl
     for &(result, step) in &plan.last_values {
         let (ty, origin) = (function[result].ty, function[result].origin);
         let last = Op::ExtractLane(if plan.is_backward { 0 } else { plan.lanes - 1 });
-        after.insert(result.into(), function.build(Position::End(split.after), origin).emit(last, ty, &[vectors[step]]));
+        after
+            .insert(result.into(), function.build(Position::End(split.after), origin).emit(last, ty, &[vectors[step]]));
     }
     let mut resumed: Vec<(Inst, Value)> = Vec::new();
     for phi in function.phis(this.header).collect::<Vec<_>>() {
         let reduced = after.get(&this.next(function, phi)).copied();
-        resumed.extend(reduced.or_else(|| split.value_after(function, induction, phi.into(), 0)).map(|value| (phi, value)));
+        resumed.extend(
+            reduced.or_else(|| split.value_after(function, induction, phi.into(), 0)).map(|value| (phi, value)),
+        );
     }
     for result in results {
         if !after.contains_key(&Value::Inst(result)) {
@@ -121,7 +124,9 @@ impl Emitter<'_> {
                 return self.phi(ty, start, origin).into();
             }
             Kind::Load(access) => (self.function[access.inst].op, vec![self.address(access, origin)]),
-            Kind::Store(access, value) => (self.function[access.inst].op, vec![vectors[*value], self.address(access, origin)]),
+            Kind::Store(access, value) => {
+                (self.function[access.inst].op, vec![vectors[*value], self.address(access, origin)])
+            }
             Kind::Operation(op, operands) => (*op, operands.iter().map(|&operand| vectors[operand]).collect()),
         };
         self.function.build(in_body, origin).emit(op, if op.has_effect() { Type::Void } else { ty }, &operands)

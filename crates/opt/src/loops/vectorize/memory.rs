@@ -34,7 +34,9 @@ pub fn accesses(function: &Function, induction: &Induction) -> Result<Vec<Access
         let instruction = &function[inst];
         let (address, ty) = match instruction.op {
             Op::Load(access) if !access.volatile => (instruction.operands[0], instruction.ty),
-            Op::Store(access) if !access.volatile => (instruction.operands[1], function.type_of(instruction.operands[0])),
+            Op::Store(access) if !access.volatile => {
+                (instruction.operands[1], function.type_of(instruction.operands[0]))
+            }
             op if op.is_pure() || op.is_terminator() || op == Op::Phi => continue,
             _ => return Err(Refusal::Operation(inst)),
         };
@@ -51,7 +53,12 @@ pub fn accesses(function: &Function, induction: &Induction) -> Result<Vec<Access
 }
 
 // ANCHOR: overlap_checks
-pub fn overlap_checks(function: &Function, accesses: &[Access], lanes: u8, aliases: &Aliases) -> Result<Vec<Check>, Refusal> {
+pub fn overlap_checks(
+    function: &Function,
+    accesses: &[Access],
+    lanes: u8,
+    aliases: &Aliases,
+) -> Result<Vec<Check>, Refusal> {
     let mut checks = Vec::new();
     for (index, later) in accesses.iter().enumerate() {
         for earlier in accesses[..index].iter().filter(|earlier| may_conflict(function, earlier, later, aliases)) {

@@ -20,7 +20,12 @@ pub struct Reduction {
 }
 
 /// Each of the header's phis must be an induction variable or a reduction.
-pub fn find(function: &Function, induction: &Induction, joins: &Joins, fast_math: bool) -> Result<Vec<Reduction>, Refusal> {
+pub fn find(
+    function: &Function,
+    induction: &Induction,
+    joins: &Joins,
+    fast_math: bool,
+) -> Result<Vec<Reduction>, Refusal> {
     let this = induction.this;
     let is_induction = |phi: Inst| induction.affine(function, phi.into()).is_some_and(|found| found.step.is_linear());
     let recognize = |phi: Inst| {
@@ -56,7 +61,13 @@ fn extreme(function: &Function, this: Canonical, phi: Inst, next: Value) -> Opti
 
 // ANCHOR: reduction
 /// The one operation by which values are gathered into `phi`.
-fn accumulation(function: &Function, this: Canonical, phi: Inst, joins: &Joins, fast_math: bool) -> Result<BinaryOp, Refusal> {
+fn accumulation(
+    function: &Function,
+    this: Canonical,
+    phi: Inst,
+    joins: &Joins,
+    fast_math: bool,
+) -> Result<BinaryOp, Refusal> {
     use BinaryOp::*;
     let next = this.next(function, phi);
     let (mut chain, mut gathering) = (FxHashSet::from_iter([Value::Inst(phi)]), None);
@@ -74,7 +85,9 @@ fn accumulation(function: &Function, this: Canonical, phi: Inst, joins: &Joins, 
             // A branch may skip the gathering, and C may do it in a wider type.
             (Op::Select, [false, true, true]) => None,
             (Op::Phi, all) if joins.contains_key(&inst) && !all.contains(&false) => None,
-            (Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt), _) if link.ty.bits() >= function[phi].ty.bits() => None,
+            (Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt), _) if link.ty.bits() >= function[phi].ty.bits() => {
+                None
+            }
             _ => return Err(Refusal::Dependence(inst)),
         };
         if op.is_some_and(|op| *gathering.get_or_insert(op) != op) {

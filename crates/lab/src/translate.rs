@@ -40,12 +40,13 @@ impl Inputs {
             }
         }
         if let Some(harness) = harness {
-            inputs.add_harness(compiler, recipe, harness);
+            let added = inputs.add_harness(compiler, recipe, harness);
+            compiler.log.check(added)?;
         }
         Ok(inputs)
     }
 
-    fn add_harness(&mut self, compiler: &Compiler, recipe: &Recipe, harness: &Harness) {
+    fn add_harness(&mut self, compiler: &Compiler, recipe: &Recipe, harness: &Harness) -> Result<(), Diagnostic> {
         let callee = Symbol::from(harness.callee.as_str());
         let text = |name: &str, text: String| SourceFile { name: name.into(), text: text.into() };
         let mut signature = None;
@@ -58,17 +59,10 @@ impl Inputs {
             }
         }
         let mentions = |text: &str| text.split(|c| !harness::is_word_character(c)).any(|word| word == callee);
-        let defines = |unit: &Unit| {
-            let module = Compiler::new(compiler.options, compiler.files).translate_c(unit.clone());
-            module.is_ok_and(|module| {
-                module.definitions().any(|function| function.source.is_some_and(|(name, _)| name == callee))
-            })
-        };
-        let mut indices = 0..self.units.len();
         let chosen = match self.units.len() {
             1 if self.others.is_empty() => Some(0),
-            _ => (indices.clone().find(|&index| defines(&self.units[index].1)))
-                .or_else(|| indices.find(|&index| mentions(&self.units[index].1[0].text)))
+            _ => (self.defining_unit(compiler, callee)?)
+                .or_else(|| self.units.iter().position(|(_, unit)| mentions(&unit[0].text)))
                 .or((self.others.is_empty() && !self.units.is_empty()).then_some(0)),
         };
         let index = chosen.unwrap_or_else(|| {
@@ -81,6 +75,28 @@ impl Inputs {
             self.units.len() - 1
         });
         self.units[index].1.push(text(harness::FILE, harness.text()));
+        Ok(())
+    }
+
+    /// The C file whose function of that name is meant: the one that exports it, or else the only one that has it.
+    fn defining_unit(&self, compiler: &Compiler, callee: Symbol) -> Result<Option<usize>, Diagnostic> {
+        let definition = |(index, (_, unit)): (usize, &(usize, Unit))| {
+            let module = compiler.fork().translate_c(unit.clone()).ok()?;
+            let function =
+                module.definitions().find(|function| function.source.is_some_and(|(name, _)| name == callee))?;
+            Some((function.linkage == Linkage::Internal, index, function.place))
+        };
+        let mut definitions: Vec<_> = self.units.iter().enumerate().filter_map(definition).collect();
+        definitions.sort();
+        match definitions[..] {
+            // A `static` function in a header is the same one in every file.
+            [(true, _, first), .., (_, _, other)] if first != other => {
+                let message =
+                    format!("two files have a `static` function `{callee}`, so it is not clear which to call");
+                Err(Diagnostic::error(first, message).label(other, "the other is here"))
+            }
+            _ => Ok(definitions.first().map(|&(_, index, _)| index)),
+        }
     }
 
     /// Runs a gcc-like command on the C.

@@ -44,6 +44,17 @@ fn a_call_keeps_its_callee_and_hides_its_arguments() {
 }
 
 #[test]
+fn a_name_that_several_files_define_means_the_exported_function() {
+    let folder = folder(&[
+        ("a.c", "static int f(void) { return 1; } int a(void) { return f(); }"),
+        ("b.c", "static int f(void) { return 2; } int b(void) { return f(); }"),
+        ("c.c", "int f(void) { return 3; }"),
+    ]);
+    assert_eq!(folder.json("run a.c b.c c.c --call 'f()'")["result"], "3");
+    assert_has(&folder.error("run a.c b.c --call 'f()'"), &["`f`", "a.c", "b.c"]);
+}
+
+#[test]
 fn measuring_a_function_that_never_ran_is_an_error() {
     let source =
         "static int one(void) { return 1; } int never(void) { return 2; } int main(void) { return one() - 1; }";

@@ -27,7 +27,7 @@ pub enum Kind<'a> {
     /// An invariant in every lane. An integer is first sign-extended or cut to the lane's width.
     Splat(Value),
     /// The values of an induction variable in successive iterations.
-    Series(Affine),
+    Series(Box<Affine>),
     Partial(Reduction),
     Load(&'a Access),
     Store(&'a Access, StepId),
@@ -234,7 +234,7 @@ impl<'a> Planner<'a, '_> {
 
     fn series(&mut self, phi: Inst, lane: Type) -> Planned {
         let Some(evolution) = self.induction.affine(self.function, phi.into()) else { return self.refuse() };
-        Ok(self.push(Kind::Series(evolution), lane))
+        Ok(self.push(Kind::Series(Box::new(evolution)), lane))
     }
 
     fn shift(&mut self, op: BinaryOp, value: Value, count: Value, lane: Type) -> Planned {

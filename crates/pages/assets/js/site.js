@@ -62,6 +62,13 @@ function setUpKeys(openSearch) {
   });
 }
 
+/** Browsers break a line after any hyphen, even the one that begins `-O2`. A flag that fits a phone stays whole. */
+function keepFlagsWhole() {
+  for (const code of all(document, "main code")) {
+    if (/^-\S{1,28}$/.test(code.textContent)) code.classList.add("site-flag");
+  }
+}
+
 async function reloadOnSave() {
   const errors = make("pre", "site-errors");
   for (;;) {
@@ -82,5 +89,6 @@ const openSearch = setUpSearch(/** @type {HTMLDialogElement} */ (one(document, "
 one(document, "#search-button").addEventListener("click", openSearch);
 setUpContents();
 setUpMenus();
+keepFlagsWhole();
 setUpKeys(openSearch);
 if (page.dataset.served) reloadOnSave();

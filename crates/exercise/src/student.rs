@@ -13,9 +13,9 @@ pub fn check(desk: &Desk, exercise: &Exercise) -> anyhow::Result<bool> {
     let verdict = checker.check(&read(&path)?);
     let progress = desk.record(exercise, verdict.passed)?;
     let task = view::task(desk.course, &checker, &path)?;
+    let text = format!("{task}\n{}\n{}", view::verdict(&verdict), view::progress(desk.course, &progress));
     // The exit status tells the verdict, even if no one reads it.
-    let _ =
-        write!(anstream::stdout(), "{task}\n{}\n{}", view::verdict(&verdict), view::progress(desk.course, &progress));
+    let _ = write!(anstream::stdout(), "{}", view::fitted(&text));
     Ok(verdict.passed)
 }
 
@@ -41,7 +41,8 @@ pub fn list(desk: &Desk, json: bool) -> anyhow::Result<()> {
 /// Shows one more hint than before.
 pub fn hint(desk: &Desk, exercise: &Exercise) -> anyhow::Result<()> {
     let progress = desk.update(|progress| *progress.hints.entry(exercise.name.clone()).or_default() += 1)?;
-    Ok(write!(anstream::stdout(), "{}", view::hints(desk.course, exercise, progress.hints[&exercise.name]))?)
+    let hints = view::hints(desk.course, exercise, progress.hints[&exercise.name]);
+    Ok(write!(anstream::stdout(), "{}", view::fitted(&hints))?)
 }
 
 pub fn solution(desk: &Desk, exercise: &Exercise) -> anyhow::Result<()> {

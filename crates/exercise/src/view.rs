@@ -6,6 +6,7 @@ use crate::desk::Progress;
 use crate::words::say;
 use anstyle::{AnsiColor, Style};
 use optbook_base::message;
+use std::io::IsTerminal;
 use std::path::Path;
 
 pub const BOLD: Style = Style::new().bold();
@@ -16,6 +17,14 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 /// The text without control characters, with which a program's output or source could take over the terminal.
 pub fn printable(text: &str) -> String {
     text.replace('\t', "    ").chars().filter(|&character| character == '\n' || !character.is_control()).collect()
+}
+
+/// The text with its lines broken between words, where a terminal would break them inside one.
+pub fn fitted(text: &str) -> String {
+    match crossterm::terminal::size() {
+        Ok((columns @ 1.., _)) if std::io::stdout().is_terminal() => textwrap::fill(text, usize::from(columns)),
+        _ => text.into(),
+    }
 }
 
 fn indented(text: &str) -> String {

@@ -135,6 +135,6 @@ fn latin(typed: char) -> char {
 fn show(text: &str) -> anyhow::Result<()> {
     crossterm::execute!(std::io::stdout(), Clear(ClearType::All), crossterm::cursor::MoveTo(0, 0))?;
     let mut out = anstream::stdout();
-    out.write_all(text.replace('\n', "\r\n").as_bytes())?;
+    out.write_all(view::fitted(text).replace('\n', "\r\n").as_bytes())?;
     Ok(out.flush()?)
 }

@@ -97,21 +97,20 @@ fn unmet_requirements(manifest: &Manifest, report: &Report) -> Vec<String> {
 }
 
 fn hottest_lines(figure: Figure, report: &Report) -> Vec<String> {
-    let mut lines: Vec<_> = report
-        .lines
-        .iter()
-        .filter_map(|line| Some((figure.within(line.counts).filter(|&cost| cost > 0)?, line)))
+    let own = report.lines.iter().map(|line| {
+        let file = crate::course::file_name(line.file.as_str().as_ref());
+        (line.counts, format!("{file}:{}  {}", line.line, line.source.trim()))
+    });
+    // The library has no lines to show, yet a call to it may be nearly all of the cost.
+    let library = report.functions.iter().filter(|function| function.is_library);
+    let mut lines: Vec<_> = own
+        .chain(library.map(|function| (function.counts, format!("{}()", function.name))))
+        .filter_map(|(counts, text)| Some((figure.within(counts).filter(|&cost| cost > 0)?, text)))
         .collect();
     lines.sort_by_key(|&(cost, _)| std::cmp::Reverse(cost));
     let heading = (!lines.is_empty())
         .then(|| format!("\n{}", say(message!("The lines with the most {figure}:").with("figure", figure.name()))));
-    let place = |line: &optbook_lab::report::Line| {
-        format!("{}:{}", crate::course::file_name(line.file.as_str().as_ref()), line.line)
-    };
-    let shown = lines
-        .into_iter()
-        .take(HOTTEST_LINES)
-        .map(|(cost, line)| format!("{cost:>9}  {}  {}", place(line), line.source.trim()));
+    let shown = lines.into_iter().take(HOTTEST_LINES).map(|(cost, text)| format!("{cost:>9}  {text}"));
     heading.into_iter().chain(shown).collect()
 }
 

@@ -25,6 +25,10 @@ fn verify_notices_a_cheat_that_passes() {
 fn failures_show_a_small_input_or_the_hottest_lines() {
     let class = Class::with(&["budget", "assembly"]);
     assert_has(&class.expect(1, &["check", "budget"]), &["with a budget of", "budget.c:3", "answers/budget.c"]);
+    let library = "long triangle(int n) { static char b[4000]; static volatile int size = 4000; \
+        __builtin_memset(b, n, size); return (n < 0 ? 0 : n * (n + 1L) / 2) + b[0] - (char)n; }";
+    class.write("answers/budget.c", library);
+    assert_has(&class.expect(1, &["check", "budget"]), &["memset()"]);
     class.write("answers/budget.c", "long triangle(int n) { return 0; }");
     assert_has(&class.expect(1, &["check", "budget"]), &["n = 1\n", "expected: 1", "yours: 0"]);
     class
@@ -89,5 +93,8 @@ fn the_watch_loop_checks_each_save() {
     wait_for("Count the reads");
     tmux(&["send-keys", "l", "Up", "Enter"]);
     wait_for("Passed.");
+    // In a narrow window, lines break between words.
+    tmux(&["resize-window", "-x", "43"]);
+    wait_for("1 of 2\npassed");
     tmux(&["send-keys", "q"]);
 }

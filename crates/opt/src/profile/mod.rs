@@ -133,7 +133,8 @@ impl Profile {
             let namesake = self.files.iter().find(|file| file.name == name);
             match namesake.into_iter().chain(&self.files).find(|file| file.fingerprint == fingerprint) {
                 Some(file) => files.push(File { name, ..file.clone() }),
-                None if name == main || namesake.is_some() => {
+                // `<command line>` and `<call>` are no source: a profile is meant for other flags and other calls.
+                None if name == main || (namesake.is_some() && !name.as_str().starts_with('<')) => {
                     let message = format!(
                         "the profile was not applied to `{main}`: it was recorded from other source than this `{name}`"
                     );

@@ -78,6 +78,18 @@ fn a_profile_is_recorded_and_used() {
 }
 
 #[test]
+fn a_profile_serves_other_flags_and_other_calls() {
+    let source = "volatile int sink;
+        void work(int n) { for (int i = 1; i < n; i++) if (sink == i) { sink = 1; sink = 2; } else sink = 0; }";
+    let folder = folder(&[("work.c", source)]);
+    folder.ok("run -O2 -DTRAINING work.c --call 'work(100)' --profile-out work.profile");
+    for flags in ["-DTRAINING", "-DRELEASE", "-DRELEASE -flto"] {
+        let ran = folder.feed(&format!("run -O2 {flags} work.c --call 'work(1000)' -fprofile-use=work.profile"), "");
+        assert!(ran.status == Some(0) && !ran.stderr.contains("warning"), "{flags}: {}", ran.stderr);
+    }
+}
+
+#[test]
 fn a_profile_counts_the_source_exactly_whatever_was_unrolled() {
     let source = "#include <stdio.h>
         volatile int sink;

@@ -16,7 +16,7 @@ pub use message::{Argument, Message};
 pub use origin::{Cause, InlineSite, InlineSiteId, Origin};
 pub use place::Place;
 pub use remark::{Outcome, Remark};
-pub use source::{Sources, decode};
+pub use source::{Sources, decode, unix_lines};
 pub use symbol::Symbol;
 pub use variable::{Member, Scope, SourceType, SourceTypeId, SourceTypes, Variable, VariableId};
 

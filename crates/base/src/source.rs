@@ -1,6 +1,7 @@
 //! The text of the files that a compilation read.
 
 use crate::{Diagnostic, OrderedMap, Place, Symbol};
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// Source texts by file name, for quoting in diagnostics and notes.
@@ -42,4 +43,9 @@ pub fn decode(file: Symbol, bytes: &[u8]) -> Result<&str, Diagnostic> {
             .help("save it again with the encoding UTF-8")
     })?;
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
+/// The text with `\n` for every line end. As for gcc and Markdown, a carriage return on its own is one too.
+pub fn unix_lines(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }

@@ -82,7 +82,8 @@ impl<'a> Compiler<'a> {
 
     /// A file's text, which is kept for quoting.
     pub fn source(&mut self, file: &File) -> Result<SourceFile, Failed> {
-        let source = SourceFile { name: file.name.as_str().into(), text: self.log.check(file.text())?.into() };
+        let text = optbook_base::unix_lines(self.log.check(file.text())?);
+        let source = SourceFile { name: file.name.as_str().into(), text: text.into() };
         self.log.sources.add(source.name, source.text.clone());
         Ok(source)
     }

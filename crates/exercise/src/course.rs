@@ -88,7 +88,7 @@ impl Course {
 impl Exercise {
     fn load(folder: PathBuf) -> anyhow::Result<Exercise> {
         let file = read(&folder.join("exercise.toml"))?;
-        let text = file.text()?.replace("\r\n", "\n");
+        let text = optbook_base::unix_lines(file.text()?);
         let manifest: Manifest = toml::from_str(&text).map_err(|error| {
             let before = &text[..error.span().map_or(0, |span| span.start)];
             let column = before.rsplit('\n').next().unwrap_or_default().len() + 1;

@@ -113,10 +113,13 @@ impl Driver<'_> {
             usize::from(function.revision() != before)
         };
         let size: usize = jobs.iter().map(|(.., function)| function.inst_capacity()).sum();
-        let changed: usize = match (jobs.len() > 1 && size >= WORTH_THREADS).then(|| THREADS.as_ref()).flatten() {
-            Some(threads) => threads.install(|| jobs.par_iter_mut().with_max_len(4).map(work).sum()),
-            None => jobs.iter_mut().map(work).sum(),
-        };
+        // A caller's worker thread would take up more of the caller's jobs while it waited, until its stack ran out.
+        let is_worker = rayon::current_thread_index().is_some();
+        let changed: usize =
+            match (jobs.len() > 1 && size >= WORTH_THREADS && !is_worker).then(|| THREADS.as_ref()).flatten() {
+                Some(threads) => threads.install(|| jobs.par_iter_mut().with_max_len(4).map(work).sum()),
+                None => jobs.iter_mut().map(work).sum(),
+            };
         for (history, remarks, function) in jobs {
             self.history.insert(function.name, history);
             self.remarks.absorb(remarks);

@@ -59,7 +59,7 @@ impl std::error::Error for Errors {}
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
     let name = path.to_string_lossy();
     let bytes = std::fs::read(path).map_err(|error| Diagnostic::general(format!("cannot read {name}: {error}")))?;
-    Ok(decode(name.as_ref().into(), &bytes)?.replace("\r\n", "\n"))
+    Ok(optbook_base::unix_lines(decode(name.as_ref().into(), &bytes)?).into())
 }
 
 pub fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, Diagnostic> {

@@ -47,7 +47,7 @@ impl Manuscript {
         let chapters: Vec<_> = book.chapters().filter_map(|c| Some((c.source_path.as_ref()?, &c.content))).collect();
         let parse = |(path, text): (&std::path::PathBuf, &String)| {
             let mut errors = Errors::default();
-            (Lesson::parse(&settings.src, path, text, &mut errors), errors)
+            (Lesson::parse(&settings.src, path, &optbook_base::unix_lines(text), &mut errors), errors)
         };
         let (lessons, errors): (Vec<Lesson>, _) = chapters.into_par_iter().map(parse).unzip();
         let mut shared = Errors::default();

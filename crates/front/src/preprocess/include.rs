@@ -135,13 +135,10 @@ impl Preprocessor<'_> {
     }
 }
 
-/// Like gcc, takes a carriage return on its own as the end of a line, and drops a byte-order mark.
+/// Also drops a byte-order mark. A text that is plain already is not copied.
 fn with_plain_line_ends(text: Arc<str>) -> Arc<str> {
-    let bytes = text.as_bytes();
-    if text.starts_with('\u{feff}') || memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n')) {
-        return text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").into();
-    }
-    text
+    let plain = optbook_base::unix_lines(text.trim_start_matches('\u{feff}'));
+    if *plain == *text { Arc::clone(&text) } else { plain.into() }
 }
 
 fn literal_header_name(tokens: &[Token]) -> Option<HeaderName> {

@@ -113,3 +113,21 @@ fn a_refusal_is_dropped_once_the_pass_succeeds() {
         remarks.iter().filter(|remark| remark.pass == "mem2reg" && remark.message.to_string().contains("`x`"));
     assert_eq!(about_x.map(|remark| remark.outcome).collect::<Vec<_>>(), [Outcome::Done]);
 }
+
+#[test]
+fn a_large_module_comes_out_the_same_on_a_worker_which_starts_no_other_job_meanwhile() {
+    use rayon::prelude::*;
+    let function = |k| format!("int f{k}(int *a, int n) {{ int t = 0; while (n--) t += a[n] * {k}; return t; }}");
+    let module = translate("test.c", &(0..500).map(function).collect::<String>());
+    let result = || {
+        let mut module = module.clone();
+        optimize(&mut module, &Settings { level: Level::O1, ..Settings::default() }, None);
+        print(&module)
+    };
+    let (expected, busy) = (result(), std::sync::Mutex::new(()));
+    let job = |_| {
+        let _alone = busy.try_lock().expect("another job is unfinished on this thread");
+        assert!(result() == expected);
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| (0..2).into_par_iter().for_each(job));
+}

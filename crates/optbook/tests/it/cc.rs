@@ -113,6 +113,19 @@ fn opt_runs_just_the_passes_asked_for() {
 }
 
 #[test]
+fn any_line_end_ends_a_comment() {
+    let assembly = "# seven\n.globl f\nf: movl $7, %eax\nret\n";
+    let ir = "; seven\ndefine i32 @f() {\nentry:\n  ret i32 7\n}\n";
+    for line_end in ["\r\n", "\r"] {
+        for (name, text) in [("f.s", assembly), ("f.ll", ir)] {
+            let main = "int f(void); int main(void) { return f(); }";
+            let folder = folder(&[(name, &text.replace('\n', line_end)), ("main.c", main)]);
+            assert_eq!(folder.json(&format!("run main.c {name} --call 'f()'"))["result"], "7", "{name}");
+        }
+    }
+}
+
+#[test]
 fn takes_the_flags_of_makefiles() {
     let folder = folder(&[("a.c", "#include \"a.h\"\nint main(void) { return 0; }"), ("a.h", "")]);
     assert_eq!(folder.ok("cc -E -P a.c"), "int main(void) { return 0; }\n");

@@ -39,6 +39,8 @@ fn crlf_and_a_byte_order_mark_change_nothing() {
         book.write(name, &format!("\u{feff}{}", book.read(name).replace('\n', "\r\n")));
     }
     assert_eq!(book.page("ko"), clean);
+    book.write("src/a.md", &book.read("src/a.md").replace("\r\n", "\r"));
+    assert_eq!(book.page("ko"), clean);
 }
 
 #[test]

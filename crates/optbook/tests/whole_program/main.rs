@@ -1,7 +1,8 @@
-//! What needs the compiler, the linker and the library together: debugging, and run-time constants.
+//! What needs the compiler, the linker and the library together: debugging, layout and run-time constants.
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
 mod debugging;
+mod layout;
 mod runtime_constants;
 
 use std::process::{Command, Output};

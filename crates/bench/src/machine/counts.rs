@@ -18,6 +18,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let programs = files(&arguments.paths)?;
+    ensure!(!programs.is_empty(), "there is no executable to check");
     let padding = cachegrind::stack_padding()?;
     let progress = ProgressBar::new(programs.len() as u64);
     let (mut failed, mut instructions, mut misses) = (0, 0, [0, 0]);
